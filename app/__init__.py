@@ -1,0 +1,1 @@
+"""Graded sessions, their store and their reports."""

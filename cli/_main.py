@@ -1,0 +1,35 @@
+"""The top-level command. Each group's file imports its package only when a command runs."""
+
+import io
+import sys
+import warnings
+
+import typer
+
+from drillkit import DrillkitError, DrillkitWarning
+from drillkit.cli import _learn, _lms, _tutor
+from drillkit.cli._output import note
+
+app = typer.Typer(
+    help="Turn a game into a graded, adaptive lesson.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.add_typer(_learn.app, name="learn")
+app.add_typer(_tutor.app, name="tutor")
+app.add_typer(_lms.app, name="lms")
+
+
+def main(args: list[str] | None = None) -> None:
+    """Run the command line. Bad input exits 2 with one message."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack a name's letters
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", DrillkitWarning)
+        warnings.showwarning = lambda message, *_, **__: note(f"warning: {message}")
+        try:
+            app(args, prog_name="drillkit")
+        except DrillkitError as error:
+            note(f"error: {error}")
+            sys.exit(2)

@@ -1,0 +1,55 @@
+"""The errors and the warning that every part of drillkit shares."""
+
+import difflib
+import os
+from collections.abc import Iterable
+
+
+class DrillkitError(Exception):
+    """Base of every error that drillkit raises on purpose. The message gives cause and remedy."""
+
+
+class InputError(DrillkitError, ValueError):
+    """A file or an argument that cannot be used as it is.
+
+    >>> str(InputError("no 'time' column", path="play.csv", line=3))
+    "play.csv:3: no 'time' column"
+    """
+
+    def __init__(
+        self, message: str, *, path: str | os.PathLike[str] | None = None, line: int | None = None
+    ) -> None:
+        self.path = None if path is None else os.fspath(path)
+        self.line = line
+        if self.path is not None:
+            message = (
+                f"{self.path}: {message}" if line is None else f"{self.path}:{line}: {message}"
+            )
+        elif line is not None:
+            message = f"line {line}: {message}"
+        super().__init__(message)
+
+
+class FormatError(InputError):
+    """A stored file or database that is damaged, of another kind, or from a newer release."""
+
+
+class DrillkitWarning(UserWarning):
+    """Something that was left out or assumed, and that the user should know of."""
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """Return the end of a message about an unknown name.
+
+    >>> suggestion("alram", ["alarm", "radio"])
+    "did you mean 'alarm'?"
+    >>> suggestion("x", ["alarm", "radio"])
+    "use one of 'alarm', 'radio'"
+    """
+    names = list(known)
+    folded = {each.casefold(): each for each in names}
+    if close := difflib.get_close_matches(name.casefold(), folded, n=1):
+        return f"did you mean {folded[close[0]]!r}?"
+    if not names:
+        return "none is defined"
+    return "use one of " + ", ".join(map(repr, names[:12])) + (", ..." if len(names) > 12 else "")

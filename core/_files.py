@@ -1,0 +1,122 @@
+"""Reading users' files, and writing drillkit's own so that they are whole or absent."""
+
+import hashlib
+import json
+import os
+import secrets
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from drillkit._errors import FormatError, InputError
+
+StrPath = str | os.PathLike[str]
+
+
+def read_bytes(path: StrPath) -> bytes:
+    """Return a file's content, or raise an error that says why it cannot be read."""
+    try:
+        return Path(path).read_bytes()
+    except FileNotFoundError:
+        raise InputError("no such file; check the path", path=path) from None
+    except OSError as error:
+        if Path(path).is_dir():
+            raise InputError("this is a folder; name a file in it", path=path) from None
+        raise InputError(
+            f"cannot read it ({error.strerror}); check the path and its permissions", path=path
+        ) from None
+
+
+def write_atomic(path: StrPath, content: bytes) -> None:
+    """Write a file so that a crash leaves either its old content or its new one."""
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.tmp")
+    try:
+        if Path(path).exists() and not Path(path).is_file():  # a pipe or device is never replaced
+            Path(path).write_bytes(content)
+            return
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("xb") as file:
+                if target.exists():
+                    draft.chmod(target.stat().st_mode)
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"cannot write it ({error.strerror}); choose another path", path=path
+        ) from None
+
+
+@dataclass(frozen=True)
+class Stored:
+    """What a versioned file holds."""
+
+    version: int
+    content: dict[str, Any]
+    payload: bytes
+
+
+@dataclass(frozen=True)
+class FileFormat:
+    """One kind of versioned file.
+
+    Such a file is a line of JSON with its kind, format version and checksum, a line of JSON with
+    its content, and then any binary payload, such as safetensors. The checksum covers all that
+    follows the first line.
+    """
+
+    kind: str  # as messages name it, such as "predictor"
+    version: int  # the newest version, which is the one written
+
+    def write(self, path: StrPath, content: dict[str, Any], payload: bytes = b"") -> None:
+        body = json.dumps(content, separators=(",", ":"), allow_nan=False).encode()
+        body += b"\n" + payload
+        head = {"drillkit": self.kind, "format": self.version, "sha256": _checksum(body)}
+        write_atomic(path, json.dumps(head).encode() + b"\n" + body)
+
+    def read(self, path: StrPath) -> Stored:
+        first, _, body = read_bytes(path).partition(b"\n")
+        try:
+            head = json.loads(first[:1000])
+            kind, version = head["drillkit"], int(head["format"])
+        except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
+            raise FormatError(
+                f"this is not a drillkit {self.kind} file, or it is damaged; "
+                "check the path, or make the file again",
+                path=path,
+            ) from None
+        if kind != self.kind:
+            raise FormatError(f"this is a {kind} file; give a {self.kind} file here", path=path)
+        check_version(f"{kind} file", version, self.version, path=path)
+        if head.get("sha256") != _checksum(body):
+            raise FormatError(
+                f"this {kind} file is damaged (its checksum does not match); "
+                "copy it again as a binary file, or make it again",
+                path=path,
+            )
+        content, _, payload = body.partition(b"\n")
+        return Stored(version, json.loads(content), payload)
+
+
+def check_version(what: str, found: object, newest: int, *, path: StrPath | None = None) -> None:
+    """Refuse something stored whose format version this release does not know."""
+    if type(found) is not int or found < 1:
+        raise FormatError(
+            f"this {what} is damaged (it has no valid format version); restore it from a backup",
+            path=path,
+        )
+    if found > newest:
+        raise FormatError(
+            f"this {what} has format {found}, from a newer drillkit than this one, which reads up "
+            f"to format {newest}; upgrade drillkit",
+            path=path,
+        )
+
+
+def _checksum(body: bytes) -> str:
+    return hashlib.sha256(body).hexdigest()

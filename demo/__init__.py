@@ -1,0 +1,1 @@
+"""A small drill with simulated play."""

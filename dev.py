@@ -1,0 +1,125 @@
+"""Set up, try and test drillkit. Needs Python 3.11 or later and nothing else.
+
+python dev.py demo [OPTIONS]     run the demo
+python dev.py test [PYTEST ARGS] run every check; with arguments, only pytest on them
+python dev.py lint               run ruff and mypy
+python dev.py bench NAME [ARGS]  run benchmarks/NAME.py
+python dev.py setup              install everything into .venv
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+if sys.version_info < (3, 11):  # noqa: UP036
+    sys.exit("drillkit needs Python 3.11 or later. Run this file with a newer Python.")
+
+import tomllib
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+
+
+def run(*args: str, cwd: Path = ROOT) -> None:
+    """Run a module with the environment's Python, and stop if it fails."""
+    code = subprocess.call([str(PYTHON), "-m", *args], cwd=cwd)
+    if code:
+        sys.exit(code)
+
+
+def install(step: str, state: list[str], *args: str) -> None:
+    """Run `pip install`, unless this step last succeeded with the same state."""
+    settings = [(ROOT / name).read_text("utf-8") for name in ("pyproject.toml", "constraints.txt")]
+    digest = hashlib.sha256(repr([str(ROOT), settings, state]).encode()).hexdigest()
+    stamp = VENV / f"{step}.stamp"
+    if stamp.exists() and stamp.read_text() == digest:
+        return
+    print(f"Installing {step} into {VENV.name} ...", file=sys.stderr, flush=True)
+    stamp.unlink(missing_ok=True)
+    run("pip", "install", "--quiet", "--constraint", "constraints.txt", *args)
+    stamp.write_text(digest)
+
+
+def requirements(extra: str) -> list[str]:
+    """Return what an extra needs, with the extras that it names spelt out."""
+    found = []
+    for line in PROJECT["project"]["optional-dependencies"][extra]:
+        if line.startswith("drillkit["):
+            for name in line.removeprefix("drillkit[").removesuffix("]").split(","):
+                found += requirements(name.strip())
+        else:
+            found.append(line)
+    return found
+
+
+def source_state() -> list[str]:
+    """Describe the source as far as a strict editable install depends on it.
+
+    That install is a tree of links, so it is stale once the list of files changes. Where symbolic
+    links are not allowed they are hard links, which a file saved under a new inode leaves behind.
+    """
+    files = sorted(
+        path
+        for folder in PROJECT["tool"]["setuptools"]["package-dir"].values()
+        for path in (ROOT / folder).rglob("*")
+        if path.is_file() and "__pycache__" not in path.parts
+    )
+    return [f"{path} {path.stat().st_ino if os.name == 'nt' else ''}" for path in files]
+
+
+def setup(*extras: str) -> None:
+    """Bring .venv up to date with the project, its files and the given extras."""
+    if not PYTHON.exists() or not list(PYTHON.parent.glob("pip*")):
+        try:
+            venv.create(VENV, with_pip=True, clear=True, symlinks=os.name != "nt")
+        except (subprocess.CalledProcessError, SystemExit):
+            sys.exit("This Python cannot make a virtual environment. Install python3-venv.")
+    needed = PROJECT["build-system"]["requires"] + PROJECT["project"]["dependencies"]
+    install("dependencies", [], *needed)
+    for extra in extras:
+        install(f"{extra}-dependencies", [], *requirements(extra))
+    if not any((ROOT / "build").glob("__editable__*")):
+        (VENV / "drillkit.stamp").unlink(missing_ok=True)
+    editable = ["--editable", ".", "--config-settings", "editable_mode=strict"]
+    install("drillkit", source_state(), "--no-deps", "--no-build-isolation", *editable)
+
+
+def lint() -> None:
+    run("ruff", "check", ".")
+    run("ruff", "format", "--check", ".")
+    run("mypy", "--strict", "--package", "drillkit")
+
+
+def main(command: str = "", *args: str) -> None:
+    if command == "demo":
+        setup()
+        run("drillkit", "demo", *args, cwd=Path.cwd())
+    elif command == "test":
+        setup("test")
+        if not args:
+            lint()
+            run("pytest", "--quiet", "--doctest-modules", "--pyargs", "drillkit")
+        run("pytest", "--quiet", *args)
+    elif command == "lint":
+        setup("test")
+        lint()
+    elif command == "bench" and args:
+        setup("test", "bench")
+        run(f"benchmarks.{args[0]}", *args[1:])
+    elif command == "setup":
+        setup("test", "bench")
+    else:
+        print(__doc__)
+        sys.exit(0 if command in ("-h", "--help") else 2)
+
+
+if __name__ == "__main__":
+    try:
+        main(*sys.argv[1:])
+    except KeyboardInterrupt:
+        sys.exit(130)

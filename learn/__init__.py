@@ -1,0 +1,1 @@
+"""Predict what happens next in a game."""

@@ -1,0 +1,1 @@
+"""Get results into learning systems, and never lose one."""

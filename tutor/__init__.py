@@ -1,0 +1,1 @@
+"""Drills, assessment and the learner model."""
