@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any, Self
@@ -87,6 +88,8 @@ class Event:
 
 
 def _seconds(value: object) -> float:
-    if isinstance(value, Real) and not isinstance(value, bool) and -1e308 < float(value) < 1e308:
-        return float(value)
+    if isinstance(value, Real) and not isinstance(value, bool):
+        with suppress(OverflowError):
+            if math.isfinite(value):
+                return float(value)
     raise InputError(f"an event's time must be a finite number of seconds, not {value!r}")
