@@ -2,5 +2,14 @@
 
 from drillkit._errors import DrillkitError, DrillkitWarning, FormatError, InputError
 from drillkit._event import Event
+from drillkit._log import EventLog, read_events
 
-__all__ = ["DrillkitError", "DrillkitWarning", "Event", "FormatError", "InputError"]
+__all__ = [
+    "DrillkitError",
+    "DrillkitWarning",
+    "Event",
+    "EventLog",
+    "FormatError",
+    "InputError",
+    "read_events",
+]
