@@ -1,0 +1,238 @@
+"""Opening, migrating and using the one database that the outbox and graded sessions share."""
+
+import hashlib
+import os
+import re
+import sqlite3
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy import URL, Connection, Engine, exc
+
+from drillkit._errors import DrillkitError, FormatError, InputError
+from drillkit._files import StrPath, check_version
+
+Database = StrPath | Engine | None
+
+LOCK_TIMEOUT = 30.0  # seconds that a writer waits for another
+_READ_ONLY = "drillkit_read_only"
+_MIGRATING = threading.Lock()  # alembic.op is one object for the whole process
+_HOW = "give a file's path, sqlite:///PATH or postgresql://USER@HOST/NAME"
+
+
+class DatabaseError(DrillkitError):
+    """A database that cannot be used now: it is unreachable, locked, full or read-only."""
+
+
+def connect(db: Database = None) -> Engine:
+    """Return an engine for a path or URL. `None` means $DRILLKIT_DB, or else the user's own file.
+
+    An engine is returned as it is. Nothing is opened until the first transaction.
+    """
+    if isinstance(db, Engine):
+        if db.dialect.name not in ("sqlite", "postgresql"):
+            raise InputError(f"{db.dialect.name} is not supported; use SQLite or PostgreSQL")
+        return db
+    if db is None:
+        db = os.environ.get("DRILLKIT_DB", "").strip() or default_path()
+    url = _url(os.fspath(db))
+    if url.get_backend_name() == "sqlite":
+        return _sqlite(url)
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        return _postgresql(url)
+    raise InputError(f"{url.get_backend_name()} databases are not supported; {_HOW}")
+
+
+def default_path() -> Path:
+    """Return the SQLite file in the folder where this system keeps a user's application data."""
+    if sys.platform == "win32":
+        folder = os.environ.get("LOCALAPPDATA") or "~/AppData/Local"
+    elif sys.platform == "darwin":
+        folder = "~/Library/Application Support"
+    else:
+        folder = os.environ.get("XDG_DATA_HOME") or "~/.local/share"
+    return Path(folder).expanduser() / "drillkit" / "drillkit.db"
+
+
+def describe(engine: Engine) -> str:
+    """Name a database for a message, without any secret."""
+    url = engine.url
+    if engine.dialect.name == "sqlite":
+        return url.database or ":memory:"
+    host = (url.host or "").rpartition("@")[2]  # an unescaped @ leaves part of a password here
+    return URL.create("postgresql", None, None, host, url.port, url.database).render_as_string()
+
+
+@contextmanager
+def transaction(engine: Engine, *, write: bool = True) -> Iterator[Connection]:
+    """Run a transaction, and raise a DrillkitError if the database fails it.
+
+    On SQLite a writer has the write lock from the start, so what it reads stays true. On
+    PostgreSQL it must lock what it reads. A broken constraint stays SQLAlchemy's IntegrityError.
+    """
+    with explained(engine), engine.connect() as connection:
+        if not write:
+            connection.execution_options(**{_READ_ONLY: True})
+        with connection.begin():
+            if write:
+                begin_writing(connection)
+            yield connection
+
+
+def begin_writing(connection: Connection) -> None:
+    """Take SQLite's write lock on a connection that `connect` may not have set up."""
+    driver = connection.connection.driver_connection
+    if isinstance(driver, sqlite3.Connection) and not driver.in_transaction:
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+
+
+def lock(connection: Connection, *names: str) -> None:
+    """Keep other writers off whatever these names stand for, until the transaction ends."""
+    if connection.dialect.name == "sqlite":
+        begin_writing(connection)
+        return
+    digests = (hashlib.sha256(name.encode()).digest()[:8] for name in names)
+    keys = sorted({int.from_bytes(digest, signed=True) for digest in digests})
+    query = "SELECT pg_advisory_xact_lock(key) FROM unnest(CAST(:keys AS bigint[])) AS key"
+    connection.execute(sa.text(query), {"keys": keys})
+
+
+@contextmanager
+def explained(engine: Engine) -> Iterator[None]:
+    """Turn the database's failures into errors that give cause and remedy."""
+    try:
+        yield
+    except exc.IntegrityError:
+        raise
+    except (exc.DBAPIError, exc.TimeoutError, sqlite3.Error) as error:
+        raise _explain(engine, getattr(error, "orig", error)) from None
+
+
+def migrate(engine: Engine, folder: StrPath, version_table: str) -> None:
+    """Bring one package's tables up to date, wholly or not at all.
+
+    The folder holds only Alembic revisions, which are numbered: `v0001_words.py` sets
+    `revision = "0001"`. That number is the format version of the tables.
+    """
+    newest = max(int(path.name[1:5]) for path in Path(folder).glob("v[0-9][0-9][0-9][0-9]*.py"))
+    with transaction(engine, write=False) as connection:
+        if _version(connection, version_table, newest) == newest:
+            return
+
+    from alembic.operations import Operations
+    from alembic.runtime.migration import MigrationContext
+    from alembic.script import ScriptDirectory
+
+    with _MIGRATING, transaction(engine) as connection:
+        lock(connection, version_table)
+        current = _version(connection, version_table, newest)
+        scripts = ScriptDirectory(os.fspath(folder), version_locations=[folder])
+        context = MigrationContext.configure(connection, opts={"version_table": version_table})
+        with Operations.context(context):
+            for script in reversed(list(scripts.walk_revisions())):
+                if int(script.revision) > current:
+                    script.module.upgrade()
+        context.stamp(scripts, f"{newest:04}")
+
+
+def _version(connection: Connection, version_table: str, newest: int) -> int:
+    if not sa.inspect(connection).has_table(version_table):
+        return 0
+    query = sa.select(sa.table(version_table, sa.column("version_num")))
+    text = " ".join(map(str, connection.scalars(query)))
+    found = int(text) if text.isdecimal() else 0
+    check_version("database", found, newest, path=describe(connection.engine))
+    return found
+
+
+def _url(text: str) -> URL:
+    if not text.strip():
+        raise InputError(f"the database's name is empty; {_HOW}")
+    if not re.match(r"\s*([\w+]{2,}://|(sqlite|postgres)[\w+]*:)", text):
+        return URL.create("sqlite", database=text)
+    try:
+        return sa.make_url(text.strip())
+    except (exc.ArgumentError, ValueError):
+        raise InputError(f"the database's URL cannot be read; {_HOW}") from None
+
+
+def _sqlite(url: URL) -> Engine:
+    if url.host or url.username or url.port:
+        raise InputError("an SQLite URL has three slashes before its path, as in sqlite:///play.db")
+    if url.database in (None, "", ":memory:"):
+        raise InputError("a database in memory would lose its results; give a file's path")
+    path = Path(str(url.database)).expanduser().absolute()
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        message = f"cannot make its folder ({error.strerror}); choose another path"
+        raise InputError(message, path=path) from None
+    engine = sa.create_engine(
+        URL.create("sqlite", database=str(path)),
+        connect_args={"timeout": LOCK_TIMEOUT, "isolation_level": None},
+        hide_parameters=True,
+    )
+    sa.event.listen(engine, "connect", _set_up_sqlite)
+    sa.event.listen(engine, "begin", _begin_sqlite)
+    return engine
+
+
+def _set_up_sqlite(connection: sqlite3.Connection, _: Any) -> None:
+    deadline = time.monotonic() + LOCK_TIMEOUT
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            break
+        except sqlite3.OperationalError as error:  # this pragma ignores the busy timeout
+            if "locked" not in str(error) or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+    connection.execute("PRAGMA synchronous = FULL")
+    connection.execute("PRAGMA foreign_keys = ON")
+
+
+def _begin_sqlite(connection: Connection) -> None:
+    read_only = connection.get_execution_options().get(_READ_ONLY)
+    connection.exec_driver_sql("BEGIN" if read_only else "BEGIN IMMEDIATE")
+
+
+def _postgresql(url: URL) -> Engine:
+    if "connect_timeout" not in url.query:
+        url = url.update_query_dict({"connect_timeout": "10"})
+    try:
+        return sa.create_engine(
+            url.set(drivername="postgresql+psycopg"), pool_pre_ping=True, hide_parameters=True
+        )
+    except ImportError:
+        raise InputError(
+            "PostgreSQL needs the psycopg package; install drillkit with its `postgres` extra"
+        ) from None
+
+
+def _explain(engine: Engine, error: BaseException) -> DrillkitError:
+    name = describe(engine)
+    cause = str(error).strip().partition("\n")[0]
+    if "@" in (engine.url.host or ""):
+        return InputError("the database's password holds an @; write it as %40 in the URL")
+    for secret in (engine.url.password, engine.url.query.get("password")):
+        if secret:
+            cause = cause.replace(str(secret), "***")
+    if re.search(r"not a database|malformed|no such (table|column)|^(relation|column) ", cause):
+        return FormatError(
+            f"this is not a drillkit database, or it is damaged ({cause}); "
+            "check the path, or restore it from a backup",
+            path=name,
+        )
+    if re.search(r"\block|deadlock", cause):
+        remedy = "another program is holding it; try again when that has finished"
+    elif engine.dialect.name == "sqlite":
+        remedy = "check that this is a file you may write, on a local disk with free space"
+    else:
+        remedy = "check the URL, the user's rights and that the server is running"
+    return DatabaseError(f"{name}: cannot use the database ({cause}); {remedy}")
