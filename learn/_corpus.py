@@ -1,0 +1,68 @@
+"""A log's event types as arrays."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from drillkit import Event, InputError
+
+Log = Mapping[str, Iterable[Event]]
+Progress = Callable[[int, int], None]  # called with (done, total)
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
+Arrays = dict[str, NDArray[Any]]
+
+
+def not_an_event(value: object) -> InputError:
+    return InputError(
+        f"expected an event, such as Event(time=1.5, type='alarm'), not {value!r:.100}"
+    )
+
+
+def sessions_of(log: Log) -> Iterator[list[Event]]:
+    """Yield the events of each session that has any."""
+    if not isinstance(log, Mapping):
+        raise InputError(
+            f"a log maps each session's id to its events, but this is a {type(log).__name__}; "
+            "pass read_events(path) or {'s1': events}"
+        )
+    for name, session in log.items():
+        if not isinstance(session, Iterable):
+            raise InputError(f"session {name!r} must be a list of events, not {session!r:.100}")
+        events = list(session)
+        for event in events:
+            if not isinstance(event, Event):
+                raise not_an_event(event)
+        if events:
+            yield events
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Sessions laid end to end."""
+
+    sessions: list[list[Event]]
+    types: tuple[str, ...]  # sorted; a type's code is its place here
+    codes: Ints  # of each event's type
+    offsets: Ints  # each event's place in its session
+
+    @classmethod
+    def of(cls, log: Log) -> Self:
+        sessions = list(sessions_of(log))
+        names = [event.type for events in sessions for event in events]
+        types = tuple(sorted(set(names)))
+        code = {name: index for index, name in enumerate(types)}
+        offsets = (place for events in sessions for place in range(len(events)))
+        return cls(
+            sessions,
+            types,
+            np.fromiter(map(code.__getitem__, names), np.int64, len(names)),
+            np.fromiter(offsets, np.int64, len(names)),
+        )
+
+    def before(self, steps: int) -> Ints:
+        """Return the code `steps` before each event, or len(types) if the session began later."""
+        return np.where(self.offsets >= steps, np.roll(self.codes, steps), len(self.types))

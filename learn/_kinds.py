@@ -1,0 +1,58 @@
+"""Training and loading a model of any kind."""
+
+from numbers import Integral
+
+from safetensors import SafetensorError
+
+from drillkit import FormatError, InputError
+from drillkit._errors import suggestion
+from drillkit._files import StrPath
+from drillkit.learn._corpus import Corpus, Log, Progress
+from drillkit.learn._counts import CountsModel
+from drillkit.learn._model import MODEL_FILE, Model
+
+KINDS: dict[str, type[Model]] = {CountsModel.kind: CountsModel}
+
+
+def train(
+    log: Log, *, kind: str | None = None, seed: int = 0, progress: Progress | None = None
+) -> Model:
+    """Train a predictor on a mapping of session ids to their events, in the order given.
+
+    Without a `kind`, drillkit picks the best one that suits the log and the installed packages.
+    That is "counts" in this release; name a kind to keep it across releases. The same log, kind
+    and seed give the same model. `progress` is called with (done, total).
+
+    An empty log gives a model whose streams learn from nothing:
+
+    >>> from drillkit import Event
+    >>> stream = train({}).stream()
+    >>> for time, name in enumerate(["ping", "pong", "ping", "pong", "ping"]):
+    ...     stream.observe(Event(time, name))
+    >>> stream.predict().top(1)
+    [('pong', 0...)]
+    """
+    if kind is None:
+        kind = CountsModel.kind
+    if kind not in KINDS:
+        raise InputError(f"unknown kind of predictor {kind!r}; {suggestion(str(kind), KINDS)}")
+    if not isinstance(seed, Integral) or seed < 0:
+        raise InputError(f"the seed must be a whole number, 0 or more, not {seed!r}")
+    return KINDS[kind]._train(
+        Corpus.of(log), seed=seed, progress=progress or (lambda done, total: None)
+    )
+
+
+def load(path: StrPath) -> Model:
+    """Read a model that `Model.save` wrote. Nothing in the file is run as code."""
+    stored = MODEL_FILE.read(path)
+    try:
+        kind = stored.content["kind"]
+        if kind in KINDS:
+            return KINDS[kind]._read(stored)
+    except (LookupError, TypeError, ValueError, SafetensorError):
+        raise FormatError("this predictor file is damaged; train it again", path=path) from None
+    raise FormatError(
+        f"this predictor is of kind {kind!r}, which this drillkit does not know; upgrade drillkit",
+        path=path,
+    )
