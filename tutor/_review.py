@@ -1,0 +1,58 @@
+"""Finding what is valid in a drill but probably not what its author meant."""
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from drillkit._errors import InputError, suggestion
+from drillkit._event import STANDARD_FIELDS, Event
+from drillkit.tutor._schema import reads
+from drillkit.tutor._toml import Place, line_of
+
+if TYPE_CHECKING:
+    from drillkit.tutor._drill import Drill
+
+
+def doubts(drill: "Drill", events: Iterable[Event] | None) -> list[str]:
+    found: dict[str, Place] = {}
+    for message, place in _in_drill(drill) if events is None else _in_events(drill, events):
+        found.setdefault(message, place)
+    return [
+        # Finding a line parses the drill again, so a very long list goes without.
+        str(InputError(message, path=drill.path, line=line_of(at, drill.text) if i < 20 else None))
+        for i, (message, at) in enumerate(found.items())
+    ]
+
+
+def _in_drill(drill: "Drill") -> Iterator[tuple[str, Place]]:
+    fed = {rule.objective for rule in drill.rules.values()}
+    for name in drill.objectives:
+        if fed and name not in fed:
+            yield f"no rule judges the objective {name!r}; add one", ("objectives", name)
+    for key in ("predictor", "calibration"):
+        if (path := getattr(drill.game, key)) and not path.is_file():
+            yield f"there is no {key} file at {path}; make it, or correct the path", ("game", key)
+
+
+def _in_events(drill: "Drill", events: Iterable[Event]) -> Iterator[tuple[str, Place]]:
+    seen: dict[str, set[str]] = {}
+    for event in events:
+        if (fields := seen.get(event.type)) is None:
+            fields = seen[event.type] = {"time", "type"}
+        fields.update(event.data, (name for name in STANDARD_FIELDS[2:] if event.get(name)))
+    for place, matcher, others in reads(drill.attempt, drill.rules.values()):
+        for name in matcher.types:
+            if name not in seen:
+                remedy = suggestion(name, sorted(seen))
+                if not remedy.startswith("did you mean"):
+                    remedy = "check its spelling, unless nobody did this"
+                yield f"no event in the logs has the type {name!r}; {remedy}", place
+        if not (types := [name for name in matcher.types or seen if name in seen]):
+            continue
+        if place == ("attempt", "begin"):
+            others = [*others, *drill.knobs]
+        fields = set().union(*(seen[name] for name in types))
+        owner = f"{' or '.join(map(repr, types))} event" if matcher.types else "event"
+        for field in [*dict(matcher.fields), *others]:
+            if field not in fields:
+                remedy = suggestion(field, sorted(fields))
+                yield f"no {owner} in the logs has the field {field!r}; {remedy}", place
