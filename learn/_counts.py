@@ -97,17 +97,21 @@ class CountsStream(Stream):
         self._model = model
         self._seen = Memory(model._blend.levels, model._blend.depth)
         self._advance = self._seen.learn if learn else self._seen.follow
+        self._last_first = [
+            (level, order, table) for level, (order, _, table) in enumerate(self._seen.tables)
+        ][::-1]
         self._weigh()
 
     def _weigh(self) -> None:
         """Write the next forecast as a weighted sum of the trained chances and of tallies."""
-        self._chances, priors = self._model._trained(self._seen.context)
+        context = self._seen.context
+        self._chances, priors = self._model._trained(context)
         spread = self._model._blend.spread
         weight = 1.0 - UNSEEN_FLOOR
         parts: list[tuple[Tally, float]] = []
-        for tally, prior in zip(reversed(self._seen.tallies()), reversed(priors), strict=True):
-            if tally:
-                prior *= len(tally) ** spread
+        for level, order, table in self._last_first:
+            if table and (tally := table.get(context[:order])):
+                prior = priors[level] * len(tally) ** spread
                 weight /= sum(tally.values()) + prior
                 parts.append((tally, weight))
                 weight *= prior

@@ -34,8 +34,15 @@ class Blend:
 DEFAULT_SMOOTHING = (1.0, 0.0, -2.0)  # as `_smoothing` reads them
 DEFAULT_BLEND = Blend(
     depth=6,
-    levels=[*(Level(order, WINDOW) for order in range(5)), Level(1, 128), Level(0, 8)],
-    priors=[1.0, 2.0, 3.0, 4.0, 5.0, 10.0, 20.0],
+    levels=[
+        Level(order=0, window=WINDOW),
+        Level(order=0, window=12),
+        Level(order=1, window=WINDOW),
+        Level(order=1, window=128),
+        Level(order=2, window=WINDOW),
+        Level(order=4, window=WINDOW),
+    ],
+    priors=[1.0, 6.0, 5.0, 15.0, 7.0, 15.0],
     trust=0.5,
     spread=1.0,
 )
@@ -77,7 +84,7 @@ def _replay(corpus: Corpus, rng: np.random.Generator) -> tuple[Ints, Floats]:
             memory = Memory(DEFAULT_BLEND.levels, DEFAULT_BLEND.depth)
         name = corpus.types[corpus.codes[event]]
         if score:
-            tallies = (tally or {} for tally in memory.tallies())
+            tallies = (table.get(memory.context[:order], {}) for order, _, table in memory.tables)
             rows.append([(each.get(name, 0), sum(each.values()), len(each)) for each in tallies])
         memory.learn(name)
     return np.array(chosen)[scored], np.array(rows, np.float64).transpose(1, 2, 0).copy()

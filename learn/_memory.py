@@ -22,21 +22,16 @@ class Memory:
     def __init__(self, levels: Sequence[Level], depth: int) -> None:
         self._start: Context = (START,) * depth
         self._past: deque[tuple[Context, str]] = deque(maxlen=max(w for _, w in levels))
-        self._tables: list[tuple[int, int, dict[Context, Tally]]] = [
+        self.tables: list[tuple[int, int, dict[Context, Tally]]] = [
             (order, window, {}) for order, window in levels
         ]
         self.context = self._start
-
-    def tallies(self) -> list[Tally | None]:
-        """Return what has followed the present context, at each level."""
-        context = self.context
-        return [table.get(context[:order]) for order, _, table in self._tables]
 
     def learn(self, name: str) -> None:
         """Count a type as following the present context, and move on past it."""
         context, past = self.context, self._past
         held = len(past)
-        for order, window, table in self._tables:
+        for order, window, table in self.tables:
             key = context[:order]
             if tally := table.get(key):
                 tally[name] = tally.get(name, 0) + 1
