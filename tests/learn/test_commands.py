@@ -1,0 +1,92 @@
+import pytest
+
+from drillkit import read_events
+from drillkit.learn import evaluate, load
+from tests.learn.play import combos, events, log_of, noise
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, log):
+        rows = [f"{key},{event.time},{event.type}\n" for key in log for event in log[key]]
+        (tmp_path / name).write_text("session,time,type\n" + "".join(rows), "utf-8")
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture
+def model(cli, write, tmp_path):
+    path = tmp_path / "play.model"
+    run = cli("learn", "train", write("train.csv", log_of(combos, 5, 90)), "-o", path)
+    assert run.out == f"Wrote a counts model to {path} (sessions: 5, events: 450, types: 5).\n"
+    return path
+
+
+def test_train_joins_several_logs(cli, write, tmp_path):
+    logs = write("a.csv", {"1": events("ab")}), write("b.csv", {"2": events("bcd")})
+    path = tmp_path / "m"
+    run = cli("learn", "train", *logs, "-o", path, "--kind", "counts", "--seed", 3, "--json")
+    assert run.json == {"path": str(path), "kind": "counts", "sessions": 2, "events": 5, "types": 4}
+    assert load(path).types == ("a", "b", "c", "d")
+
+
+@pytest.mark.parametrize("by_folder", [False, True])
+def test_train_never_overwrites_its_log(cli, write, by_folder):
+    log = write("a.csv", {"1": events("ab")})
+    before = log.read_bytes()
+    run = cli("learn", "train", log.parent if by_folder else log, "-o", log)
+    assert (run.code, log.read_bytes()) == (2, before)
+    assert "would overwrite" in run.err
+
+
+@pytest.mark.parametrize("frozen", [[], ["--frozen"]])
+def test_evaluate_gives_the_librarys_figures(cli, write, model, frozen):
+    log = write("test.csv", log_of(combos, 2, 90, first_seed=50))
+    expected = evaluate(load(model), read_events(log), learn=not frozen)
+    found = cli("learn", "evaluate", model, log, *frozen, "--json").json
+    assert found["model"]["log_loss"] == expected.model.log_loss
+    assert list(found["baselines"]) == ["marginal", "first_order"]
+    assert (found["learn"], found["events"], found["no_better_than"]) == (not frozen, 178, [])
+    text = cli("learn", "evaluate", model, log, *frozen).out
+    assert f"{expected.model.log_loss:.3f}" in text
+    assert "clearly lower" in text
+
+
+def test_evaluate_says_when_the_model_is_no_better(cli, write, tmp_path):
+    cli("learn", "train", write("a.csv", log_of(noise, 10, 300)), "-o", tmp_path / "m")
+    run = cli("learn", "evaluate", tmp_path / "m", write("b.csv", log_of(noise, 2, 300, 50)))
+    assert "no better than the marginal or the first-order baseline" in run.out
+
+
+def test_evaluate_warns_of_another_games_log(cli, write, model):
+    run = cli("learn", "evaluate", model, write("other.csv", log_of(noise, 1, 30)))
+    assert "100% of these events are of types that the model was not trained on" in run.err
+
+
+def test_predict_forecasts_each_sessions_next_event(cli, write, model):
+    log = write("now.csv", {"007": events(["jab", "step"]), "b": events(["duck", "step"])})
+    found = cli("learn", "predict", model, log, "--top", 1, "--json").json["sessions"]
+    assert [(each["session"], each["last"], *each["types"]) for each in found] == [
+        ("007", "step", "hook"),
+        ("b", "step", "kick"),
+    ]
+    lines = cli("learn", "predict", model, log, "--only", "b", "--top", 2).out.splitlines()
+    assert lines[2].split()[:3] == ["b", "step", "kick"]
+    assert len(lines) == 4
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("train {log} -o {model} --kind markov", "unknown kind"),
+        ("evaluate {log} {log}", "not a drillkit predictor file"),
+        ("predict {model}x {log}", "no such file"),
+        ("predict {model} {log} --only s9", "no session 's9'"),
+    ],
+)
+def test_bad_input_exits_2_with_one_message(cli, write, model, command, message):
+    log = write("log.csv", {"s1": events("ab")})
+    run = cli("learn", *(word.format(log=log, model=model) for word in command.split()))
+    assert (run.code, run.out, run.err.count("\n")) == (2, "", 1)
+    assert message in run.err

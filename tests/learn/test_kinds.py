@@ -1,0 +1,55 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from drillkit import FormatError, InputError
+from drillkit.learn import load, train
+from drillkit.learn._model import MODEL_FILE
+from tests.learn.play import events, feed
+
+STORED = Path(__file__).parent / "stored"
+
+
+def test_the_kind_may_be_left_out():
+    assert train({"s": events("abab")}).types == ("a", "b")
+
+
+def test_sessions_may_be_generators():
+    assert train({"s": iter(events("abab"))}, kind="counts").types == ("a", "b")
+
+
+@pytest.mark.parametrize(
+    ("log", "options", "message"),
+    [
+        ({}, {"kind": "count"}, "did you mean 'counts'"),
+        ({}, {"seed": -1}, "seed must be"),
+        ("play.csv", {}, r"read_events\(path\)"),
+        (events("ab"), {}, "this is a list"),
+        ({"s": events("a")[0]}, {}, "session 's' must be a list"),
+        ({"s": ["a", "b"]}, {}, "expected an event"),
+    ],
+)
+def test_bad_arguments_are_explained(log, options, message):
+    with pytest.raises(InputError, match=message):
+        train(log, **options)
+
+
+def test_a_cut_file_is_refused(tmp_path):
+    (tmp_path / "cut.model").write_bytes((STORED / "counts-1.model").read_bytes()[:-10])
+    with pytest.raises(FormatError, match="damaged"):
+        load(tmp_path / "cut.model")
+
+
+@pytest.mark.parametrize(("kind", "message"), [("counts", "damaged"), ("later", "upgrade")])
+def test_a_file_without_a_usable_model_is_refused(tmp_path, kind, message):
+    MODEL_FILE.write(tmp_path / "odd.model", {"kind": kind})
+    with pytest.raises(FormatError, match=message):
+        load(tmp_path / "odd.model")
+
+
+def test_a_model_and_a_state_of_format_1_still_give_their_forecast():
+    saved = json.loads((STORED / "counts-1.json").read_text("utf-8"))
+    stream = load(STORED / "counts-1.model").stream(state=saved["state"])
+    feed(stream, saved["then"])
+    assert stream.predict().types == pytest.approx(saved["forecast"])
