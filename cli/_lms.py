@@ -1,5 +1,212 @@
-"""`drillkit lms`."""
+"""`drillkit lms`, and the options and output that `drillkit grade` shares with it."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from drillkit import InputError
+from drillkit.cli._output import JsonFlag, note, print_json, print_table, progress_bar, say
+
+if TYPE_CHECKING:
+    from drillkit.lms import LRS, Delivery, Entry, Outbox
+
 app = typer.Typer(help="Deliver results and inspect the outbox.", no_args_is_help=True)
+
+PATIENCE = 30.0
+
+DbOption = Annotated[
+    str | None,
+    typer.Option(
+        "--db",
+        metavar="URL",
+        help="The database's path or URL. By default $DRILLKIT_DB, or a file in your data folder.",
+    ),
+]
+LrsOption = Annotated[
+    str | None,
+    typer.Option(
+        "--lrs",
+        metavar="URL",
+        help="The LRS's xAPI endpoint. Credentials: $DRILLKIT_LRS_USER and $DRILLKIT_LRS_PASSWORD.",
+    ),
+]
+XapiVersionOption = Annotated[
+    str | None,
+    typer.Option(
+        "--xapi-version", metavar="V", help="1.0.3 or 2.0. By default as last time, or 1.0.3."
+    ),
+]
+TimeoutOption = Annotated[
+    float | None,
+    typer.Option(
+        "--timeout", help="Seconds that a call to the LRS may take. By default as last time, or 10."
+    ),
+]
+PatienceOption = Annotated[
+    float, typer.Option("--patience", min=0, help="Seconds to keep retrying without progress.")
+]
+
+
+def open_lrs(
+    outbox: "Outbox", url: str, version: str | None = None, timeout: float | None = None
+) -> "LRS":
+    """Return the LRS that the options name, with the settings it last had where they give none."""
+    from drillkit.lms import LRS
+
+    named = LRS(url)
+    last = next((each for each in outbox._stored() if each.url == named.url), named)
+    return LRS(
+        url, version=version or last.version, timeout=last.timeout if timeout is None else timeout
+    )
+
+
+def deliver_all(outbox: "Outbox", lrs: "LRS | None", patience: float = PATIENCE) -> "Delivery":
+    """Deliver, held statements included, with a progress bar."""
+    with progress_bar("Delivering") as progress:
+        return outbox.deliver(lrs, patience=patience, held=True, progress=progress)
+
+
+def delivery_json(delivery: "Delivery") -> dict[str, Any]:
+    return asdict(delivery)
+
+
+def print_delivery(delivery: "Delivery") -> None:
+    say(
+        f"Statements: {delivery.delivered} delivered, {delivery.waiting} waiting, "
+        f"{delivery.parked} parked."
+    )
+
+
+def exit_unless_done(delivery: "Delivery") -> None:
+    """If anything is left, say why and what to do, and exit with 1."""
+    if delivery.done:
+        return
+    if delivery.error:
+        note(delivery.error)
+    if delivery.waiting:
+        note("Nothing is lost: `drillkit lms deliver`, with the same --db, sends what is waiting.")
+    if delivery.parked:
+        note("`drillkit lms outbox` shows why statements are parked; its --retry unparks them.")
+    raise typer.Exit(1)
+
+
+@app.command()
+def deliver(
+    db: DbOption = None,
+    lrs: LrsOption = None,
+    xapi_version: XapiVersionOption = None,
+    timeout: TimeoutOption = None,
+    patience: PatienceOption = PATIENCE,
+    as_json: JsonFlag = False,
+) -> None:
+    """Send what is waiting. Exits 0 only when nothing is left waiting or parked."""
+    with _open_outbox(db) as outbox:
+        stored = outbox._stored()
+        if lrs is None and (xapi_version or timeout is not None):
+            if len(stored) > 1:
+                raise InputError("--xapi-version and --timeout are for one LRS; add --lrs URL")
+            lrs = stored[0].url if stored else None
+        to = None if lrs is None else open_lrs(outbox, lrs, xapi_version, timeout)
+        _check_known(outbox, to)
+        delivery = deliver_all(outbox, to, patience)
+    if as_json:
+        print_json(delivery_json(delivery))
+    else:
+        print_delivery(delivery)
+    exit_unless_done(delivery)
+
+
+@app.command("outbox")
+def show_outbox(
+    ids: Annotated[
+        list[str] | None, typer.Argument(help="The statements to --retry or --discard.")
+    ] = None,
+    db: DbOption = None,
+    lrs: LrsOption = None,
+    retry: Annotated[
+        bool, typer.Option("--retry", help="Make parked statements wait again: all, or these.")
+    ] = False,
+    discard: Annotated[
+        bool, typer.Option("--discard", help="Give up on these statements. --retry undoes it.")
+    ] = False,
+    move_to: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="Correct the address of the LRS that --lrs names."),
+    ] = None,
+    state: Annotated[
+        list[str] | None,
+        typer.Option(help="List these: parked and waiting (the default), delivered, discarded."),
+    ] = None,
+    limit: Annotated[int, typer.Option(min=0, help="List this many at most.")] = 100,
+    as_json: JsonFlag = False,
+) -> None:
+    """List what has not been delivered, and why. Retry parked statements by hand."""
+    if retry + discard + (move_to is not None) > 1:
+        raise InputError("give only one of --retry, --discard and --move-to")
+    if (ids and not (retry or discard)) or (discard and not ids):
+        raise InputError("statement ids go with --retry or --discard, and --discard needs some")
+    with _open_outbox(db) as outbox:
+        to = None if lrs is None else open_lrs(outbox, lrs)
+        _check_known(outbox, to)
+        if move_to is not None:
+            if to is None:
+                raise InputError("--move-to needs the old address too; add --lrs URL")
+            old, to = to, open_lrs(outbox, move_to, to.version, to.timeout)
+            note(f"Moved {outbox.move(old, to=to)} undelivered statements to {to.url}.")
+        elif retry or discard:
+            count = (
+                outbox.retry(ids or None, lrs=to) if retry else outbox.discard(ids or [], lrs=to)
+            )
+            if ids and not count:
+                verb = "retried" if retry else "discarded"
+                raise InputError(f"no statement with such an id can be {verb}; check the list")
+            note(
+                f"{count} will go with `drillkit lms deliver`." if retry else f"{count} discarded."
+            )
+        counts = outbox.counts(to)
+        states = state or ["parked", "waiting"]
+        entries = outbox.entries(to, states=states, limit=limit)
+    if as_json:
+        listed = [asdict(entry) | {"queued": entry.queued.isoformat()} for entry in entries]
+        print_json({"counts": counts, "entries": listed})
+        return
+    if entries:
+        headers = ["id", "state", "learner", "session", "statement", "LRS", "why"]
+        print_table(headers, map(_row, entries))
+    if (more := sum(counts[each] for each in states) - len(entries)) > 0:
+        say(f"... and {more} more; --limit shows them.")
+    say("Statements: " + ", ".join(f"{count} {name}" for name, count in counts.items()) + ".")
+
+
+def _open_outbox(db: str | None) -> "Outbox":
+    """Open an outbox. A mistyped path is refused, since an empty one would look all delivered."""
+    from drillkit.lms import Outbox
+    from drillkit.lms._database import sqlite_path
+
+    path = None if db is None else sqlite_path(db)
+    if path is not None and not path.exists():
+        raise InputError("no such database; check --db", path=path)
+    return Outbox(db)
+
+
+def _check_known(outbox: "Outbox", lrs: "LRS | None") -> None:
+    urls = [each.url for each in outbox._stored()]
+    if lrs is not None and urls and lrs.url not in urls:
+        raise InputError(
+            f"nothing was ever queued for {lrs.url}, only for {', '.join(urls)}; to correct an "
+            "address, use `drillkit lms outbox --lrs OLD --move-to NEW`"
+        )
+
+
+def _row(entry: "Entry") -> list[str]:
+    verb = entry.body["verb"]["id"].rpartition("/")[2]
+    return [
+        entry.id,
+        entry.state,
+        entry.learner.id if entry.learner else "",
+        entry.session or "",
+        f"{verb} {entry.body['object'].get('id', '')}",
+        entry.url,
+        entry.error or "",
+    ]

@@ -1,1 +1,21 @@
 """Get results into learning systems, and never lose one."""
+
+from drillkit.lms._database import DatabaseError
+from drillkit.lms._lrs import LRS
+from drillkit.lms._outbox import Delivery, Entry, Outbox
+from drillkit.lms._queue import Reported
+from drillkit.lms._result import LearnerId, ObjectiveResult, Result
+from drillkit.lms._validation import validate_statement
+
+__all__ = [
+    "LRS",
+    "DatabaseError",
+    "Delivery",
+    "Entry",
+    "LearnerId",
+    "ObjectiveResult",
+    "Outbox",
+    "Reported",
+    "Result",
+    "validate_statement",
+]

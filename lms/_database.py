@@ -60,6 +60,12 @@ def default_path() -> Path:
     return Path(folder).expanduser() / "drillkit" / "drillkit.db"
 
 
+def sqlite_path(db: str) -> Path | None:
+    """Return the file that a path or URL names, or None for a database server."""
+    url = _url(db)
+    return Path(url.database or "").expanduser() if url.get_backend_name() == "sqlite" else None
+
+
 def describe(engine: Engine) -> str:
     """Name a database for a message, without any secret."""
     url = engine.url
@@ -97,10 +103,12 @@ def lock(connection: Connection, *names: str) -> None:
     if connection.dialect.name == "sqlite":
         begin_writing(connection)
         return
-    digests = (hashlib.sha256(name.encode()).digest()[:8] for name in names)
-    keys = sorted({int.from_bytes(digest, signed=True) for digest in digests})
     query = "SELECT pg_advisory_xact_lock(key) FROM unnest(CAST(:keys AS bigint[])) AS key"
-    connection.execute(sa.text(query), {"keys": keys})
+    connection.execute(sa.text(query), {"keys": sorted(set(map(lock_key, names)))})
+
+
+def lock_key(name: str) -> int:
+    return int.from_bytes(hashlib.sha256(name.encode()).digest()[:8], signed=True)
 
 
 @contextmanager

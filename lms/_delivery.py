@@ -1,0 +1,182 @@
+"""Sending one destination's messages: in order, in batches, and again after a fault."""
+
+import random
+import time
+from collections.abc import Callable
+from contextlib import closing
+
+import sqlalchemy as sa
+from sqlalchemy import Connection, Engine
+
+from drillkit.lms._database import transaction
+from drillkit.lms._destination import (
+    Destination,
+    Failure,
+    Message,
+    Misconfigured,
+    Refused,
+    Sender,
+    Unreachable,
+    Verdict,
+    destination_id,
+)
+from drillkit.lms._locks import editing, turn
+from drillkit.lms._queue import change_rows
+from drillkit.lms._tables import DELIVERED, DISCARDED, PARKED, WAITING, messages
+
+FIRST_PAUSE, LONGEST_PAUSE = 0.05, 5.0  # seconds; the pause doubles with each fault in a row
+PATIENCE_IF_DOWN = 1.0  # seconds, for a destination that has not answered at all
+LONGEST_RETRY_AFTER = 3600.0
+
+_m = messages.c
+
+
+class Courier:
+    """One run of deliveries to one destination."""
+
+    def __init__(self, engine: Engine, to: Destination, *, held: bool) -> None:
+        self.delivered = 0
+        self.quiet_until = 0.0  # the monotonic time before which Retry-After allows no call
+        self._engine, self._to, self._id = engine, to, destination_id(to)
+        self._ready = [_m.state == WAITING, _m.destination == self._id]
+        if not held:
+            self._ready.append(_m.due <= time.time())
+        self._size = to._batch_size
+        self._streak = 0  # tries in a row that went well (above 0) or badly (below)
+        self._reached = False
+        self._passed_over: set[str] = set()  # subjects that keep failing, so that others go first
+
+    def left(self) -> int:
+        with transaction(self._engine, write=False) as connection:
+            return connection.scalar(sa.select(sa.func.count()).where(*self._ready)) or 0
+
+    def run(self, patience: float, on_progress: Callable[[int], None]) -> str | None:
+        """Deliver all that is ready, or return why not. `on_progress` is told of each batch."""
+        stalled: float | None = None  # since when nothing has been decided
+        left = None
+        with closing(self._to._open()) as sender:
+            while True:
+                pause = self.quiet_until - time.monotonic()
+                if pause > 0:
+                    failure: Failure | None = Failure("it asked for a pause")
+                else:
+                    with turn(self._engine, self._id) as mine:
+                        decided, failure = self._step(sender) if mine else (0, None)
+                    if not mine:
+                        before, left = left, self.left()
+                        if not left:
+                            return None
+                        stalled = None if before is None or left < before else stalled
+                        failure, pause = Failure("another process is delivering to it"), FIRST_PAUSE
+                    elif decided:
+                        stalled = None
+                        on_progress(decided)
+                    elif failure is None:
+                        return None
+                    if failure is None or isinstance(failure, Refused):
+                        continue
+                    if isinstance(failure, Misconfigured):
+                        return failure.reason
+                    if mine:
+                        pause = self._pause(failure)
+                now = time.monotonic()
+                stalled = now if stalled is None else stalled
+                down = isinstance(failure, Unreachable) and not self._reached
+                spare = stalled + (min(patience, PATIENCE_IF_DOWN) if down else patience) - now
+                assert failure is not None
+                if (asked := self.quiet_until - now) > max(spare, 0):
+                    return f"{failure.reason}; try again in {asked:.0f} s, as it asks"
+                if spare <= 0:
+                    return failure.reason
+                time.sleep(min(pause, spare))
+
+    def _pause(self, failure: Failure) -> float:
+        doublings = min(max(-self._streak - 1, 0), 10)
+        backoff = min(FIRST_PAUSE * 2.0**doublings, LONGEST_PAUSE) * random.uniform(0.5, 1)
+        asked = min(failure.retry_after or 0.0, LONGEST_RETRY_AFTER)
+        self.quiet_until = time.monotonic() + asked
+        return max(backoff, asked)
+
+    def _step(self, sender: Sender) -> tuple[int, Failure | None]:
+        """Try the next batch. Return how many messages were decided, and what stopped the rest."""
+        batch = self._claim()
+        if not batch:
+            return 0, None
+        verdicts: list[Verdict] = []
+        failure = None
+        try:
+            for verdict in sender.send(batch):
+                verdicts.append(verdict)
+        except Failure as error:
+            failure = error
+        if isinstance(failure, Refused) and len(batch) == 1:
+            verdicts.append(Verdict(batch[0], failure.reason))
+        self._settle(batch, verdicts, failure)
+        self._adapt(batch, bool(verdicts), failure)
+        return len(verdicts), failure
+
+    def _claim(self) -> list[Message]:
+        query = sa.select(*(_m[name] for name in Message._fields)).where(*self._ready)
+        query = query.order_by(_m.id).limit(self._size)
+        with editing(self._engine, self._id) as connection:
+            rows = None
+            if self._passed_over:
+                rows = connection.execute(query.where(_m.subject.not_in(self._passed_over))).all()
+            if not rows:
+                self._passed_over.clear()
+                rows = connection.execute(query).all()
+            batch = [Message(*row) for row in rows]
+            fresh = [message.id for message in batch if not message.sent]
+            change_rows(connection, messages.update().values(sent=True), fresh)
+        return batch
+
+    def _settle(
+        self, batch: list[Message], verdicts: list[Verdict], failure: Failure | None
+    ) -> None:
+        arrived = [verdict.message.id for verdict in verdicts if verdict.refusal is None]
+        decided = {verdict.message.id for verdict in verdicts}
+        rest = [message for message in batch if message.id not in decided]
+        absent = [verdict.message for verdict in verdicts if verdict.refusal is not None]
+        if failure is not None and not failure.maybe_stored:
+            absent += rest
+        update = messages.update()
+        with editing(self._engine, self._id) as connection:
+            change_rows(connection, update.values(state=DELIVERED, error=None), arrived)
+            change_rows(connection, update.values(sent=False), [m.id for m in absent if not m.sent])
+            if failure is not None and not isinstance(failure, Refused):
+                change_rows(connection, update.values(error=failure.reason), [m.id for m in rest])
+            for verdict in verdicts:
+                if verdict.refusal is not None:
+                    superseded = _m.fingerprint.is_not(None) & ~_m.stands
+                    state = sa.case((superseded, DISCARDED), else_=PARKED)
+                    parking = update.values(state=state, error=verdict.refusal)
+                    change_rows(connection, parking, [verdict.message.id])
+                elif verdict.again is not None:
+                    _issue_again(connection, verdict.message.id, *verdict.again)
+        self.delivered += sum(not (each.refusal or each.again) for each in verdicts)
+
+    def _adapt(self, batch: list[Message], decided: bool, failure: Failure | None) -> None:
+        """Halve the batches while they are refused or keep failing, and double them after."""
+        self._reached |= not isinstance(failure, Unreachable)
+        if decided:
+            self._streak = max(self._streak, 0) + 1
+            if self._streak > 1:
+                self._size = min(self._size * 2, self._to._batch_size)
+        elif isinstance(failure, Refused):
+            self._streak, self._size = 0, len(batch) // 2
+        elif failure is not None:
+            self._streak = min(self._streak, 0) - 1
+            # A batch may be too much for the server, or hold a message that breaks it.
+            if self._streak < -1 and type(failure) is Failure and failure.retry_after is None:
+                self._size = max(len(batch) // 4, 1)
+                if len(batch) == 1:
+                    self._passed_over.add(batch[0].subject)
+
+
+def _issue_again(connection: Connection, message: int, key: str, body: str) -> None:
+    row = connection.execute(messages.select().where(_m.id == message, _m.stands)).first()
+    if row is not None:  # else it has been superseded meanwhile
+        change_rows(connection, messages.update().values(stands=False), [message])
+        copy = {name: value for name, value in row._asdict().items() if name != "id"}
+        copy |= {"key": key, "body": body, "state": WAITING, "sent": False}
+        connection.execute(messages.insert(), copy)

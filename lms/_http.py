@@ -1,0 +1,151 @@
+"""HTTP calls that always end, and that keep credentials on the host they are meant for."""
+
+import json
+import re
+import threading
+import time
+from collections.abc import Mapping
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from typing import Any
+from urllib.parse import urljoin, urlsplit
+
+import requests
+import urllib3
+
+from drillkit.lms._destination import Failure, Misconfigured, Unreachable
+
+MAX_ANSWER = 4_000_000  # bytes; the rest is not read
+
+
+@dataclass(frozen=True)
+class Answer:
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+
+    def json(self) -> Any:
+        """Return the body's JSON value, or None if it has none."""
+        try:
+            return json.loads(self.body)
+        except (ValueError, RecursionError):
+            return None
+
+    @property
+    def is_page(self) -> bool:
+        return self.body.lstrip().startswith(b"<")
+
+    @property
+    def retry_after(self) -> float | None:
+        """Return the seconds that Retry-After asks for, whether as a number or as a date."""
+        value = self.headers.get("Retry-After", "").strip()
+        if re.fullmatch(r"[0-9]+(\.[0-9]+)?", value):
+            return float(value)
+        with suppress(ValueError, OverflowError):
+            now = _date(self.headers["Date"]) if "Date" in self.headers else datetime.now(UTC)
+            return max(0.0, (_date(value) - now).total_seconds())
+        return None
+
+
+class Client:
+    """Makes calls over a kept-alive connection. `timeout` limits each call as a whole."""
+
+    def __init__(self, headers: Mapping[str, str], timeout: float) -> None:
+        self._headers = {"User-Agent": "drillkit", **headers}
+        self._timeout = timeout
+        self._session = requests.Session()
+
+    def close(self) -> None:
+        self._session.close()
+
+    def call(self, method: str, url: str, body: bytes | None = None) -> Answer:
+        for _ in range(4):
+            answer = self._call_in_time(method, url, body)
+            if not 300 <= answer.status < 400:
+                return answer
+            try:
+                target = urljoin(url, answer.headers.get("Location", ""))
+                follow = answer.status in (301, 307, 308) and _same_host(url, target)
+            except ValueError:
+                target, follow = "a malformed address", False
+            if not follow:
+                break
+            url = target
+        raise Misconfigured(
+            f"it redirects to {target.partition('?')[0]:.200}, which is not followed; if that is "
+            "the right address, use it, and if it is a login page, check the URL and credentials",
+            maybe_stored=answer.status in (302, 303),
+        )
+
+    def _call_in_time(self, method: str, url: str, body: bytes | None) -> Answer:
+        # A socket's timeout starts again with every byte, and does not cover looking up a name.
+        future: Future[Answer] = Future()
+        session = self._session
+
+        def work() -> None:
+            try:
+                future.set_result(self._call(session, method, url, body))
+            except Exception as error:
+                future.set_exception(error)
+
+        threading.Thread(target=work, name="drillkit-http", daemon=True).start()
+        try:
+            return future.result(self._timeout * 1.1)  # so that a socket's own error comes first
+        except (OSError, urllib3.exceptions.HTTPError) as error:
+            self._session = requests.Session()
+            future.add_done_callback(lambda _: session.close())
+            raise self._explain(error) from None
+
+    def _call(self, session: requests.Session, method: str, url: str, body: bytes | None) -> Answer:
+        deadline = time.monotonic() + self._timeout
+        with session.request(
+            method,
+            url,
+            data=body,
+            headers=self._headers,
+            auth=lambda request: request,  # or requests would take credentials from .netrc
+            timeout=self._timeout,
+            allow_redirects=False,
+            stream=True,
+        ) as response:
+            content = bytearray()
+            while len(content) < MAX_ANSWER and (part := response.raw.read1(65536, True)):
+                content += part
+                if time.monotonic() > deadline:
+                    raise TimeoutError
+            return Answer(response.status_code, response.headers, bytes(content))
+
+    def _explain(self, error: Exception) -> Failure:
+        cause = getattr(error.args[0], "reason", None) if error.args else None
+        if isinstance(cause, urllib3.exceptions.NameResolutionError):
+            reason = "its host name is not known; check the URL and the network"
+            return Unreachable(reason, maybe_stored=False)
+        if isinstance(cause, urllib3.exceptions.ConnectTimeoutError):  # refusals too
+            reason = "cannot connect; check the URL, the network and that the server is running"
+            return Unreachable(reason, maybe_stored=False)
+        if isinstance(error, requests.exceptions.ProxyError):
+            return Unreachable("the proxy did not connect to it; check HTTPS_PROXY and HTTP_PROXY")
+        if "CERTIFICATE_VERIFY_FAILED" in str(error):
+            reason = "its certificate is not trusted; for a private CA, set REQUESTS_CA_BUNDLE"
+            return Misconfigured(reason, maybe_stored=False)
+        if re.search("WRONG_VERSION_NUMBER|RECORD_LAYER_FAILURE", str(error)):
+            return Misconfigured("it does not speak TLS; check the URL's scheme and port")
+        if isinstance(error, TimeoutError | requests.Timeout | urllib3.exceptions.TimeoutError):
+            return Failure(f"no whole answer came within {self._timeout:g} s")
+        if isinstance(error, ValueError):
+            return Misconfigured("it cannot be called; check the URL and any proxy's URL")
+        return Failure("the connection broke before the whole answer came")
+
+
+def _same_host(url: str, target: str) -> bool:
+    a, b = urlsplit(url), urlsplit(target)
+    upgrade = (a.scheme, b.scheme, a.port) == ("http", "https", None)
+    return a.netloc.lower() == b.netloc.lower() and (a.scheme == b.scheme or upgrade)
+
+
+def _date(text: str) -> datetime:
+    date = parsedate_to_datetime(text)
+    return date if date.tzinfo else date.replace(tzinfo=UTC)

@@ -1,0 +1,62 @@
+"""Keeping reporters and deliverers out of each other's way. Every lock ends with its process."""
+
+import os
+import sqlite3
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager
+
+import sqlalchemy as sa
+from sqlalchemy import Connection, Engine
+
+from drillkit.lms._database import explained, lock, lock_key, transaction
+
+_MOST_SUBJECTS = 32  # PostgreSQL has room for 64 locks a transaction by default
+
+
+def lock_subjects(connection: Connection, destination: str, subjects: Collection[str]) -> None:
+    """Keep other writers off some subjects' messages until the transaction ends."""
+    if connection.dialect.name == "sqlite" or len(subjects) > _MOST_SUBJECTS:
+        lock(connection, destination)
+    else:
+        connection.execute(sa.select(sa.func.pg_advisory_xact_lock_shared(_key(destination))))
+        lock(connection, *(destination + subject for subject in subjects))
+
+
+@contextmanager
+def editing(engine: Engine, destination: str) -> Iterator[Connection]:
+    """Run a transaction that is alone with a destination's messages."""
+    with transaction(engine) as connection:
+        lock(connection, destination)
+        yield connection
+
+
+@contextmanager
+def turn(engine: Engine, destination: str) -> Iterator[bool]:
+    """Try to become the only one who sends to a destination, and yield whether that worked.
+
+    Reporters are not held up. There is no lease to sit out after a kill, as the lock is gone.
+    """
+    if engine.dialect.name == "postgresql":
+        with transaction(engine) as connection:
+            # A machine that vanishes closes no connection, so the server must end its turn.
+            limit = sa.func.set_config("idle_in_transaction_session_timeout", "10min", True)
+            attempt = sa.func.pg_try_advisory_xact_lock(_key(f"sending {destination}"))
+            yield bool(connection.scalar(sa.select(attempt, limit)))
+        return
+    if engine.url.database in (None, "", ":memory:"):
+        yield True
+        return
+    # SQLite's own lock on an empty file works on every system, between threads too.
+    path = f"{os.path.realpath(str(engine.url.database))}-lock{destination[0]}"
+    with explained(engine), closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as file:
+        try:
+            file.execute("PRAGMA journal_mode = OFF")
+            file.execute("BEGIN IMMEDIATE")
+        except sqlite3.OperationalError as error:
+            if "locked" not in str(error):
+                raise
+        yield file.in_transaction
+
+
+def _key(name: str) -> sa.Cast[int]:
+    return sa.cast(lock_key(name), sa.BigInteger)

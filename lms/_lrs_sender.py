@@ -1,0 +1,170 @@
+"""Posting statements, and telling what each answer of an LRS means."""
+
+import base64
+import json
+import re
+from collections.abc import Iterator, Sequence
+
+from drillkit.lms._destination import Draft, Failure, Message, Misconfigured, Refused, Verdict
+from drillkit.lms._http import Answer, Client
+from drillkit.lms._lrs import PASSWORD, USER
+from drillkit.lms._statements import next_id, same_statement, voiding_id
+from drillkit.lms._validation import VOIDED, Json, encode
+
+_VERSION = "X-Experience-API-Version"
+_ABOUT_VERSION = re.compile(rb"(?i)experience.api.version|version header|xapi version")
+
+
+class LrsSender:
+    def __init__(self, url: str, version: str, user: str, password: str, timeout: float) -> None:
+        self._url = f"{url}/statements"
+        self._version = version
+        headers = {_VERSION: version, "Content-Type": "application/json"}
+        self._secrets: list[str] = []
+        if user or password:
+            token = base64.b64encode(f"{user}:{password}".encode(errors="surrogateescape")).decode()
+            headers["Authorization"] = f"Basic {token}"
+            self._secrets = [token, password] if password else [token]
+        self._client = Client(headers, timeout)
+        self._accepted = False  # whether the URL and credentials have worked
+        self._readable = True  # some credentials may only write
+        self._voids_doubted = False
+        # What is known so far, so that a fault halfway through a comparison loses none of it.
+        self._twins: dict[str, bool] = {}  # id that the LRS already had -> whether it may differ
+        self._fetched: dict[str, tuple[Json | None, bool]] = {}
+
+    def close(self) -> None:
+        self._client.close()
+
+    def send(self, batch: Sequence[Message]) -> Iterator[Verdict]:
+        if not any(message.key in self._twins for message in batch):
+            batch = self._sendable(batch)
+            self._post(batch)
+            yield from (Verdict(message) for message in batch if message.key not in self._twins)
+        for message in batch:
+            if message.key in self._twins:
+                verdict = self._judge_twin(message)
+                del self._twins[message.key]
+                self._fetched.clear()
+                yield verdict
+
+    def _sendable(self, batch: Sequence[Message]) -> Sequence[Message]:
+        if self._voids_doubted and not self._accepted:
+            return [message for message in batch if not _target(message)] or batch
+        keys = set()
+        for count, message in enumerate(batch):
+            if _target(message) in keys:  # some stores void only what they already hold
+                return batch[:count]
+            keys.add(message.key)
+        return batch
+
+    def _post(self, batch: Sequence[Message]) -> None:
+        body = f"[{','.join(message.body for message in batch)}]".encode()
+        answer = self._client.call("POST", self._url, body)
+        if answer.status == 409 and len(batch) == 1:
+            self._twins[batch[0].key] = True
+        elif 200 <= answer.status < 300:
+            listed = self._listed(answer, {message.key for message in batch})
+            self._twins |= {m.key: False for m in batch if m.key not in listed and not m.sent}
+        else:
+            raise self._failure(answer, batch)
+        self._accepted = True
+
+    def _listed(self, answer: Answer, keys: set[str]) -> set[str]:
+        """Return the ids in an answer of success. Some stores leave out those they already had."""
+        value = answer.json()
+        if isinstance(value, dict) and {"inserted", "rejected", "ids"} <= value.keys():
+            if value["rejected"]:  # Ralph, when set to store what it can of a batch
+                raise Refused(self._quote(answer), maybe_stored=len(keys) > 1)
+            value = value["ids"]
+        elif not value and not answer.body.strip(b"[] \r\n"):
+            if answer.status == 204 or _VERSION in answer.headers:
+                return set()
+            value = None
+        if isinstance(value, list) and (listed := {str(each).lower() for each in value}) <= keys:
+            return listed
+        raise Misconfigured(
+            f"it answered {answer.status}, but not as an LRS does (a login page?); "
+            "check that the URL is the xAPI endpoint, and that the network needs no login"
+        )
+
+    def _failure(self, answer: Answer, batch: Sequence[Message]) -> Failure:
+        status, said = answer.status, self._quote(answer)
+        if status in (403, 404):  # also the answers to a voiding statement that is not allowed
+            voids = sum(_target(message) is not None for message in batch)
+            if voids and (self._accepted or voids < len(batch)):
+                self._voids_doubted = True
+                return Refused(f"{said}; the credentials may not be allowed to void", False)
+        if status in (401, 403):
+            remedy = f"check {USER} and {PASSWORD}, and that they may write statements"
+            if not self._secrets:
+                remedy = f"it needs credentials: set {USER} and {PASSWORD}"
+            return Misconfigured(f"{said}; {remedy}", False)
+        if status == 400 and not self._accepted:
+            spoken = answer.headers.get(_VERSION) or self._version
+            if spoken[0] < self._version[0] or _ABOUT_VERSION.search(answer.body):
+                remedy = f"it may not speak xAPI {self._version}: choose the other version"
+                return Misconfigured(f"{said}; {remedy}", False)
+        by_proxy = answer.is_page and _VERSION not in answer.headers
+        if status in (409, 413) or (status in (400, 422) and not by_proxy):
+            return Refused(said, False)
+        if status in (400, 408, 422, 423, 425, 429) or (status >= 500 and status != 501):
+            return Failure(said, status >= 500, answer.retry_after)
+        remedy = "check that the URL is the xAPI endpoint, such as https://HOST/xapi"
+        return Misconfigured(f"{said}; {remedy}", False)
+
+    def _judge_twin(self, message: Message) -> Verdict:
+        """Decide about a statement whose id the LRS had already."""
+        ours = json.loads(message.body)
+        derived = message.session is not None  # then the same id means the same content
+        twin, voided = None, False
+        if self._twins[message.key]:
+            twin, in_list = self._fetch("statementId", message.key)
+            if twin is None:
+                twin = self._fetch("voidedStatementId", message.key)[0]
+                voided = twin is not None
+            if not (same_statement(ours, twin) if twin else derived or message.sent):
+                which = "a different" if twin else "a"
+                return Verdict(message, f"the LRS already holds {which} statement with this id")
+            if twin and not voided and not in_list:  # a conforming LRS hides voided statements
+                return Verdict(message)
+        if not derived or _target(message):
+            return Verdict(message)
+        if voided or self._fetch("statementId", voiding_id(message.key))[0]:
+            ours["id"] = next_id(message.key)
+            return Verdict(message, again=Draft(ours["id"], encode(ours, self._version)))
+        return Verdict(message)
+
+    def _fetch(self, parameter: str, key: str) -> tuple[Json | None, bool]:
+        """Return a stored statement if the LRS shows it, and whether it came in a list."""
+        url = f"{self._url}?{parameter}={key}"
+        if self._readable and url not in self._fetched:
+            answer = self._client.call("GET", url)
+            if answer.status in (408, 429) or (answer.status >= 500 and answer.status != 501):
+                raise Failure(self._quote(answer), retry_after=answer.retry_after)
+            self._readable = answer.status in (200, 404)
+            value = answer.json()
+            listed = value.get("statements") if isinstance(value, dict) else None  # Ralph's way
+            found = (
+                each
+                for each in (listed if isinstance(listed, list) else [value])
+                if answer.status == 200
+                and isinstance(each, dict)
+                and str(each.get("id")).lower() == key
+            )
+            self._fetched[url] = next(found, None), listed is not None
+        return self._fetched.get(url, (None, False))
+
+    def _quote(self, answer: Answer) -> str:
+        text = "" if answer.is_page else answer.body[:10_000].decode(errors="replace")
+        for secret in self._secrets:
+            text = text.replace(secret, "***")
+        text = " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text).split())[:300]
+        return f"it answered {answer.status}" + (f" ({text})" if text else "")
+
+
+def _target(message: Message) -> str | None:
+    """Return the id that a voiding statement voids."""
+    if VOIDED in message.body and (statement := json.loads(message.body))["verb"]["id"] == VOIDED:
+        return str(statement["object"]["id"]).lower()
+    return None

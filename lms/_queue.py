@@ -1,0 +1,192 @@
+"""Putting messages into the outbox, and superseding those that are there."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, TypeVar
+
+import sqlalchemy as sa
+from sqlalchemy import Connection, Row
+from sqlalchemy.dialects import postgresql, sqlite
+
+from drillkit._errors import InputError
+from drillkit.lms._database import lock
+from drillkit.lms._destination import Destination, Draft, destination_id
+from drillkit.lms._locks import lock_subjects
+from drillkit.lms._result import LearnerId, Result, fingerprint
+from drillkit.lms._tables import DISCARDED, PARKED, WAITING, destinations, messages
+
+T = TypeVar("T")
+
+
+class Reported(StrEnum):
+    """How a result relates to the last one reported for its session."""
+
+    NEW = "new"
+    UNCHANGED = "unchanged"
+    REPLACED = "replaced"
+
+
+@dataclass(frozen=True)
+class Change:
+    """A session's new result, or None to withdraw the one that stands."""
+
+    learner: LearnerId
+    activity: str
+    session: str
+    result: Result | None
+
+
+def apply(
+    connection: Connection, to: Destination, changes: Sequence[Change], hold: float
+) -> list[Reported]:
+    """Queue the changes. Nothing is written until all of them have proved valid."""
+    subjects = [to._subject(each.learner, each.activity, each.session) for each in changes]
+    latest = dict(zip(subjects, changes, strict=True))
+    destination, now = destination_id(to), time.time()
+    due = now + hold if hold else 0.0
+    history = _history(connection, destination, list(latest))
+
+    standing = {
+        subject: row.fingerprint for subject, rows in history.items() for row in rows if row.stands
+    }
+    current: dict[str, str | None] = dict(standing)
+    outcomes = []
+    for subject, change in zip(subjects, changes, strict=True):
+        old, new = current.get(subject), fingerprint(change.result) if change.result else None
+        outcomes.append(
+            Reported.UNCHANGED if old == new else Reported.REPLACED if old else Reported.NEW
+        )
+        current[subject] = new
+
+    dropped: list[int] = []
+    superseded: list[int] = []
+    rescheduled: list[int] = []
+    added: list[dict[str, Any]] = []
+    for subject, change in latest.items():
+        rows, new = history.get(subject, []), current[subject]
+        if new == standing.get(subject):
+            rescheduled += [row.id for row in rows if row.state == WAITING and row.due > due]
+            continue
+        kept = [row for row in rows if row.sent or not row.stands]
+        dropped += [row.id for row in rows if row.stands and not row.sent]
+        superseded += [row.id for row in kept if row.stands]
+        rescheduled += [row.id for row in kept if row.state == WAITING and row.due != due]
+        for row in kept:
+            if row.stands:  # a retraction names the old learner, whose id may be corrected now
+                about = (row.issuer, row.learner, row.session)
+                for draft in to._retract([row.body]):
+                    added.append(new_row(destination, subject, draft, None, now, due, about))
+        if change.result and new:
+            about = (change.learner.issuer, change.learner.id, change.session)
+            for draft in to._tell(change.result, new, {row.key for row in kept}):
+                added.append(new_row(destination, subject, draft, new, now, due, about))
+
+    state = sa.case((messages.c.state == PARKED, DISCARDED), else_=messages.c.state)
+    change_rows(connection, messages.delete(), dropped)
+    change_rows(connection, messages.update().values(stands=False, state=state), superseded)
+    change_rows(connection, messages.update().values(due=due), rescheduled)
+    if any(change.result for change in changes):
+        register(connection, to)
+    if added:
+        connection.execute(messages.insert(), added)
+    return outcomes
+
+
+def add(connection: Connection, to: Destination, drafts: Sequence[tuple[Draft, str]]) -> None:
+    """Queue messages, with their fingerprints, that are about no result and replace nothing."""
+    destination, now = destination_id(to), time.time()
+    history = _history(connection, destination, [draft.key for draft, _ in drafts])
+    known = {key: rows[0].fingerprint for key, rows in history.items()}
+    added = []
+    for draft, content in drafts:
+        if draft.key not in known:
+            added.append(new_row(destination, draft.key, draft, content, now))
+        if known.setdefault(draft.key, content) != content:
+            raise InputError(f"the id {draft.key} belongs to a different statement; use a new id")
+    if added:
+        register(connection, to)
+        connection.execute(messages.insert(), added)
+
+
+def move(connection: Connection, source: Destination, to: Destination) -> int:
+    """Hand one destination's messages to another, but for the subjects that it has already."""
+    old, new = destination_id(source), destination_id(to)
+    if old == new:
+        return 0
+    lock(connection, old, new)
+    register(connection, to)
+    column, other = messages.c, messages.alias().c
+    update = messages.update().where(column.destination == old)
+    undelivered = column.state.in_([WAITING, PARKED])
+    taken = column.subject.in_(sa.select(other.subject).where(other.destination == new))
+    connection.execute(update.where(taken, undelivered).values(state=DISCARDED))
+    connection.execute(update.where(taken).values(stands=False))
+    count = connection.scalar(
+        sa.select(sa.func.count()).where(column.destination == old, undelivered)
+    )
+    connection.execute(update.values(destination=new))
+    connection.execute(destinations.delete().where(destinations.c.id == old))
+    return count or 0
+
+
+def new_row(
+    destination: str,
+    subject: str,
+    draft: Draft,
+    content: str | None,
+    now: float,
+    due: float = 0.0,
+    about: tuple[str | None, str | None, str | None] = (None, None, None),
+) -> dict[str, Any]:
+    return {
+        "destination": destination,
+        "subject": subject,
+        "key": draft.key,
+        "fingerprint": content,
+        "stands": content is not None,
+        "state": WAITING,
+        "sent": False,
+        "queued": now,
+        "due": due,
+        "issuer": about[0],
+        "learner": about[1],
+        "session": about[2],
+        "body": draft.body,
+    }
+
+
+def register(connection: Connection, to: Destination) -> None:
+    """Store a destination and its settings, without locking its row unless they have changed."""
+    key, settings = destination_id(to), to._settings()
+    query = sa.select(destinations.c.settings).where(destinations.c.id == key)
+    if connection.scalar(query) != settings:
+        insert = sqlite.insert if connection.dialect.name == "sqlite" else postgresql.insert
+        row = insert(destinations).values(id=key, kind=to._kind, url=to.url, settings=settings)
+        connection.execute(
+            row.on_conflict_do_update(index_elements=["id"], set_={"settings": settings})
+        )
+
+
+def change_rows(connection: Connection, change: sa.Update | sa.Delete, ids: Sequence[int]) -> None:
+    for part in parts(ids):
+        connection.execute(change.where(messages.c.id.in_(part)))
+
+
+def parts(values: Sequence[T]) -> Iterator[Sequence[T]]:
+    """Cut values into lists that fit in one query."""
+    return (values[start : start + 500] for start in range(0, len(values), 500))
+
+
+def _history(
+    connection: Connection, destination: str, subjects: Sequence[str]
+) -> dict[str, list[Row[Any]]]:
+    lock_subjects(connection, destination, subjects)
+    found = defaultdict(list)
+    for part in parts(subjects):
+        query = messages.select().where(messages.c.subject.in_(part))
+        for row in connection.execute(query.where(messages.c.destination == destination)):
+            found[row.subject].append(row)
+    return {subject: sorted(rows, key=lambda row: row.id) for subject, rows in found.items()}
