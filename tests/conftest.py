@@ -6,6 +6,8 @@ from hypothesis import settings
 
 from drillkit.cli import main
 
+pytest_plugins = ["tests.support.peers"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
