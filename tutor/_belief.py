@@ -48,6 +48,16 @@ class Belief:
         variance += max(1e-12, float(features @ self.covariance @ features))
         return mean + float(features @ self.mean), variance
 
+    def bands(self, rows: slice) -> tuple[Array, Array, Array]:
+        """Return some objectives' reference chances, with their lower and upper bounds."""
+        references = self.layout.references[rows]
+        means = references @ self.mean
+        variances = np.maximum(0, ((references @ self.covariance) * references).sum(axis=1))
+        margins = self.layout.margins[rows] * np.sqrt(variances)
+        chances = expected_chance(means, variances)
+        lows, highs = logistic(means - margins), logistic(means + margins)
+        return chances, np.minimum(chances, lows), np.maximum(chances, highs)
+
     def update(self, objective: str, score: float, features: Array, item: str | None) -> None:
         layout, prior = self.layout, self.layout.prior
         pull, sharpness = _evidence(*self.log_odds(features, item), score)
@@ -58,12 +68,13 @@ class Belief:
 
         # Practice moves the objective on by the pace, and the pace slackens.
         own, covariance = layout.objectives[objective], self.covariance
+        share = 1 / len(layout.objectives)
         for values in (self.mean, link, covariance, covariance.T):
             values[own] += values[PACE]
-            values[PACE] *= prior.slowing
+            values[PACE] *= prior.slowing**share
         covariance[:, own] = covariance[own]  # symmetric to the last digit
         covariance[own, own] += prior.drift_sd**2 / 2
-        covariance[OVERALL, OVERALL] += prior.drift_sd**2 / 2
+        covariance[OVERALL, OVERALL] += prior.drift_sd**2 / 2 * share
 
         # Losing an easy round suggests that the knobs matter little, and so that hard rounds are
         # easier. Cancel that where it would raise a mastery estimate, so that losing never pays.

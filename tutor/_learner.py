@@ -1,14 +1,12 @@
 """One learner: their chances, their mastery and what they should play next."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from statistics import NormalDist
 from typing import Any
 
 from drillkit._files import check_version
 from drillkit.tutor._attempt import Attempt, as_score, restoring
-from drillkit.tutor._belief import Belief, expected_chance, logistic
+from drillkit.tutor._belief import Belief, expected_chance
 from drillkit.tutor._knob import read_knobs
 from drillkit.tutor._prior import Array, Layout
 from drillkit.tutor._scenario import Scenario, choose_knobs
@@ -73,15 +71,8 @@ class Learner:
 
     def mastery(self, objective: str) -> Mastery:
         """Return the chance of success at the objective's reference difficulty, with its band."""
-        standard = self._drill.objectives[self._drill._known(objective)].mastery
-        reference = self._layout.references[self._layout.objectives[objective] - 2]
-        mean, variance = self._belief.log_odds(reference)
-        margin = NormalDist().inv_cdf(standard.confidence) * math.sqrt(variance)
-        chance = float(expected_chance(mean, variance))
-        low = min(chance, float(logistic(mean - margin)))
-        high = max(chance, float(logistic(mean + margin)))
-        responses = self._responses.get(objective, 0)
-        return Mastery(chance, low, high, responses > 0 and low >= standard.success, responses)
+        row = self._layout.objectives[self._drill._known(objective)] - self._layout.abilities.start
+        return self._masteries(slice(row, row + 1))[objective]
 
     def mastered(self, objective: str) -> bool:
         """Say whether the reference chance has reached `success`, at the stated confidence."""
@@ -107,12 +98,22 @@ class Learner:
         values = read_knobs(self._drill.knobs, knobs)
         return self._layout.features(self._drill._known(objective), values)
 
+    def _masteries(self, rows: slice) -> dict[str, Mastery]:
+        columns = [
+            each.tolist() for each in (*self._belief.bands(rows), self._layout.success[rows])
+        ]
+        names, found = list(self._drill.objectives)[rows], {}
+        for name, chance, low, high, success in zip(names, *columns, strict=True):
+            responses = self._responses.get(name, 0)
+            found[name] = Mastery(chance, low, high, responses > 0 and low >= success, responses)
+        return found
+
     def _next_objective(self) -> tuple[str, str]:
         objectives = self._drill.objectives
         if len(objectives) == 1:
             [(name, only)] = objectives.items()
             return name, f"Practise {only.title!r}."
-        mastery = {name: self.mastery(name) for name in objectives}
+        mastery = self._masteries(slice(None))
         ready = [
             name
             for name, objective in objectives.items()

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,17 +21,17 @@ class Prior:
     """A population of learners. All values are in log-odds of success."""
 
     ability: float = 0.7  # the mean, with every knob at its middle
-    overall_sd: float = 1.0  # the spread in ability that all objectives share
-    objective_sd: float = 0.9  # the further spread within one objective
-    pace: float = 0.05  # the mean gain from one response
+    overall_sd: float = 0.8  # the spread in ability that all objectives share
+    objective_sd: float = 0.7  # the further spread within one objective
+    pace: float = 0.04  # the mean gain from one response
     pace_sd: float = 0.05
-    slowing: float = 0.97  # what is left of the pace after each response
-    drift_sd: float = 0.1  # other change in ability from one response to the next
+    slowing: float = 0.97  # what is left of the pace after a response to every objective
+    drift_sd: float = 0.05  # other change in ability from one response to the next
     item_sd: float = 0.6  # the spread in difficulty between items
-    chosen_span: float = 8.0  # what the chosen knobs cost together, from easiest to hardest
-    most_span: float = 6.0  # the most that one of them is taken to cost
+    chosen_span: float = 10.0  # what the chosen knobs cost together, from easiest to hardest
+    most_span: float = 5.0  # the most that one of them is taken to cost
     given_span: float = 1.4  # what one given knob costs
-    span_error: float = 0.3  # the doubt about a knob's cost, as a share of it
+    span_error: float = 0.4  # the doubt about a knob's cost, as a share of it
 
 
 class Layout:
@@ -64,6 +65,9 @@ class Layout:
                 for name, objective in drill.objectives.items()
             ]
         )
+        standards = [objective.mastery for objective in drill.objectives.values()]
+        self.success = np.array([each.success for each in standards])
+        self.margins = np.array([NormalDist().inv_cdf(each.confidence) for each in standards])
 
     def _span(self, name: str) -> float:
         """Share the cost of the chosen knobs among those that affect one objective."""

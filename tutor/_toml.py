@@ -27,6 +27,7 @@ _TOKEN = re.compile(
     r"|'[^']*'|#[^\n]*|[\[\]{}\n]",
     re.DOTALL,
 )
+_DEEP_KEY = re.compile(r"""(?:\.[ \t]*+[\w"'-]++[ \t]*+){100}""")
 
 _WANTED = {
     "string_type": "text in quotes",
@@ -76,6 +77,9 @@ T = TypeVar("T", bound=Table)
 
 
 def read_toml(text: str, path: StrPath | None) -> dict[str, Any]:
+    if deep := _DEEP_KEY.search(text):  # tomllib would take quadratic time over it
+        line = text.count("\n", 0, deep.start()) + 1
+        raise InputError("this key nests too deeply; flatten it", path=path, line=line)
     try:
         return tomllib.loads(text)
     except RecursionError:

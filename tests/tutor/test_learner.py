@@ -1,0 +1,197 @@
+import json
+from functools import partial
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks import learners, tutoring
+from drillkit import FormatError, InputError
+from drillkit.tutor import Drill, LearnerModel
+from tests.tutor.helpers import FIRE, HEAD, drill_of
+
+KNOBS = """
+[knobs]
+speed = { min = 1, max = 9 }
+seconds = { values = [60, 10, 30], harder = "down", affects = ["a"] }
+foe = { values = ["rat", "wolf", "bear"] }
+night = { values = [false, true], given = true }
+"""
+MODEL = LearnerModel(drill_of(top=KNOBS))
+
+knobs = st.fixed_dictionaries(
+    {
+        "speed": st.floats(1, 9),
+        "seconds": st.sampled_from([10, 30, 60]),
+        "foe": st.sampled_from(["rat", "wolf", "bear"]),
+        "night": st.booleans(),
+    }
+)
+responses = st.tuples(
+    st.sampled_from("ab"), st.sampled_from([0, 0.5, 1]), st.sampled_from([None, "x", "y"]), knobs
+)
+histories = st.lists(responses, max_size=30)
+
+
+def after(history, model=MODEL):
+    learner = model.learner()
+    for objective, score, item, values in history:
+        learner.record(objective, score, item=item, knobs=values)
+    return learner
+
+
+@given(histories, responses)
+def test_a_better_score_never_lowers_an_estimate(history, response):
+    objective, _, item, values = response
+    lost, half, won = (after([*history, (objective, s, item, values)]) for s in (0, 0.5, 1))
+    chances = [each.chance(objective, item=item, knobs=values) for each in (lost, half, won)]
+    assert chances == sorted(chances)
+    for name in "ab":
+        assert lost.mastery(name).chance <= won.mastery(name).chance + 1e-9
+        assert lost.mastery(name).low <= won.mastery(name).low + 1e-9
+
+
+def test_losing_easy_rounds_on_purpose_does_not_raise_mastery():
+    text = HEAD + "knobs.k = { min = 0, max = 1 }\nobjectives.a.mastery.at.k = 1"
+    model = LearnerModel(Drill.parse(text))
+    history = [("a", 0.5, None, {"k": 0.5})] * 30
+    lost, won = (after([*history, *[("a", s, None, {"k": 0})] * 3], model) for s in (0, 1))
+    assert lost.mastery("a").chance < won.mastery("a").chance
+
+
+@given(histories)
+def test_state_survives_json_exactly(history):
+    learner = after(history)
+    restored = MODEL.learner(state=json.loads(json.dumps(learner.state(), sort_keys=True)))
+    for each in (learner, restored):
+        each.record("a", 1, item="x")
+    assert restored.state() == learner.state()
+    assert restored.next_scenario() == learner.next_scenario()
+
+
+@pytest.mark.parametrize("score", [0, 1])
+def test_endless_winning_or_losing_stays_finite(score):
+    learner = MODEL.learner()
+    for _ in range(1000):
+        learner.record("a", score, item="x", knobs=learner.next_scenario().knobs)
+    mastery = learner.mastery("a")
+    assert 0 < mastery.low <= mastery.chance <= mastery.high < 1
+    assert mastery.mastered == bool(score)
+    json.dumps(learner.state(), allow_nan=False)
+
+
+def test_one_update_matches_the_exact_posterior():
+    model = LearnerModel(drill_of())
+    learner = model.learner()
+    learner.record("a", 0)
+    rng = np.random.default_rng(0)  # the documented prior, sampled
+    overall, own, other = rng.normal(0, [0.8, 0.7, 0.7], (400_000, 3)).T
+    lost = 1 / (1 + np.exp(0.7 + overall + own))
+    expected = np.average(1 / (1 + np.exp(-0.7 - overall - other)), weights=lost)
+    assert learner.chance("b") == pytest.approx(expected, abs=0.005)
+
+
+def test_harder_knobs_lower_the_chance_of_the_objectives_that_they_affect():
+    chance = MODEL.learner().chance
+    for name, easy, hard in [("speed", 1, 9), ("seconds", 60, 20), ("foe", "rat", "bear")]:
+        assert chance("a", knobs={name: easy}) > chance("a") > chance("a", knobs={name: hard})
+    assert chance("a", knobs={"night": 1}) < chance("a", knobs={"night": "false"}) == chance("a")
+    assert chance("b", knobs={"seconds": 10}) == chance("b")
+
+
+def test_an_item_that_keeps_beating_a_learner_is_harder_for_them():
+    learner = after([("a", 0, "x", None), ("a", 1, "y", None)] * 5)
+    assert learner.chance("a", item="x") < learner.chance("a", item="new") - 0.05
+
+
+@given(histories, st.booleans())
+def test_a_scenario_sets_every_knob_in_range_for_the_target(history, night):
+    learner = after(history)
+    scenario = learner.next_scenario(given={"night": night})
+    values = scenario.knobs
+    assert list(values) == ["speed", "seconds", "foe", "night"]
+    assert values["night"] is night
+    assert 1 <= values["speed"] <= 9
+    assert values["seconds"] in (10, 30, 60)
+    assert scenario.chance == learner.chance(scenario.objective, knobs=values)
+    if 1 < values["speed"] < 9:
+        assert scenario.chance == pytest.approx(0.75, abs=0.01)
+
+
+def test_a_scenario_says_what_it_assumed_and_when_the_knobs_run_out():
+    assert "This assumes night = false" in MODEL.learner().next_scenario().reason
+    hardest = {"speed": 9, "seconds": 10, "foe": "bear"}
+    scenario = after([(name, 1, None, hardest) for name in "ab" * 20]).next_scenario()
+    assert "no harder" in scenario.reason
+    assert (scenario.knobs["speed"], scenario.knobs["foe"]) == (9, "bear")
+    assert "no knob" in LearnerModel(drill_of()).learner().next_scenario().reason
+
+
+def test_an_objective_waits_for_those_it_requires():
+    drill = Drill.parse(HEAD + 'objectives = { run = { requires = ["walk"] }, walk = {} }')
+    learner = LearnerModel(drill).learner()
+    learner.record("run", 0)
+    for _ in range(40):
+        assert learner.next_scenario().objective == ("run" if learner.mastered("walk") else "walk")
+        learner.record("walk", 1)
+    assert learner.mastered("walk")
+
+
+def test_nothing_is_mastered_without_a_response():
+    text = HEAD + "objectives.a.mastery.success = 0.1"
+    mastery = LearnerModel(Drill.parse(text)).learner().mastery("a")
+    assert mastery.low > 0.1
+    assert not mastery.mastered
+
+
+def test_a_model_and_a_learner_survive_edits_to_the_drill(tmp_path):
+    model = LearnerModel(Drill.parse(FIRE))
+    learner = after([("extinguish", 1, None, {"spread": 2})] * 6, model)
+    model.save(tmp_path / "fire.calibration")
+    same = LearnerModel.load(tmp_path / "fire.calibration")
+    assert same.learner(state=learner.state()).next_scenario() == learner.next_scenario()
+    edited = Drill.parse(FIRE.replace("night", "fog") + "[objectives.escape]")
+    later = LearnerModel.load(tmp_path / "fire.calibration", drill=edited)
+    restored = later.learner(state=learner.state())
+    assert restored.mastered("extinguish")
+    assert restored.chance("escape") > later.learner().chance("escape")
+    restored.record_attempt(model.drill.reported_attempt({"extinguish": 1}, knobs={"night": 1}))
+    assert restored.mastery("extinguish").responses == 7
+
+
+def test_bad_input_is_refused_and_changes_nothing(tmp_path):
+    learner = after([("a", 1, None, None)])
+    state = learner.state()
+    for objective, score, values in [
+        ("c", 1, None),
+        ("a", float("nan"), None),
+        ("a", 2, None),
+        ("a", 1, {"sped": 1}),
+        ("a", 1, {"foe": "cat"}),
+    ]:
+        with pytest.raises(InputError):
+            learner.record(objective, score, knobs=values)
+    assert learner.state() == state
+    for change in ({"format": 2}, {"mean": [1]}, {"covariance": []}, {"items": {"x": [0, -1]}}):
+        with pytest.raises(FormatError):
+            MODEL.learner(state=state | change)
+    (tmp_path / "bad").write_text("{}")
+    with pytest.raises(FormatError, match="not a drillkit calibration"):
+        LearnerModel.load(tmp_path / "bad")
+
+
+def test_it_holds_simulated_learners_nearer_the_target_than_a_staircase():
+    games = learners.games(True, 3, seed=7)
+    ours, staircase = (
+        np.mean([learners.difficulty_error(game, make, 4) for game in games])
+        for make in (tutoring.tutor("varied"), partial(learners.staircase, True))
+    )
+    assert ours < 0.9 * staircase
+
+
+def test_mastery_of_simulated_learners_is_rarely_false():
+    make = tutoring.tutor("mastery")
+    false, rounds = learners.mastery_errors(lambda _: make, skills=3, learners=25, seed=7)
+    assert false <= 0.1
+    assert rounds < 35

@@ -1,0 +1,79 @@
+import tomllib
+
+import pytest
+
+from drillkit import read_events
+from drillkit.tutor import Attempt
+from tests.support import outside
+from tests.tutor import reference
+from tests.tutor.helpers import FIRE
+
+LOG = """\
+session,time,type,level,to
+s1,0,menu,,
+s1,1,round_start,garage,
+s1,2,alarm,,
+s1,40,radio,,command
+s1,41,round_end,,
+s2,0,round_start,kitchen,
+s2,1,alarm,,
+s2,31,radio,,command
+s2,32,round_end,,
+"""
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "fire.toml").write_text(FIRE)
+    (tmp_path / "play.csv").write_text(LOG)
+
+
+def test_check(cli):
+    run = cli("tutor", "check", "fire.toml")
+    assert run.code == 0
+    assert "1 objective, 1 rule, 3 knobs" in run.out
+    assert "'radio' (to 'command') within 30 s of each 'alarm'" in run.out
+    assert "warning: fire.toml:7: there is no predictor file" in run.err
+    rule = cli("tutor", "check", "fire.toml", "--json").json["rules"]["report_fast"]
+    assert (rule["kind"], rule["weight"]) == ("deadline", 2)
+
+
+def test_a_bad_drill_exits_2_with_one_message(cli, tmp_path):
+    (tmp_path / "fire.toml").write_text(FIRE.replace("weight", "wieght"))
+    run = cli("tutor", "check", "fire.toml")
+    assert (run.code, run.out) == (2, "")
+    assert run.err == "error: fire.toml:40: unknown key 'wieght'; did you mean 'weight'?\n"
+
+
+def test_assess(cli):
+    run = cli("tutor", "assess", "fire.toml", "play.csv")
+    assert run.code == 0
+    assert "did not come within 30 s of 'alarm' at 2 s" in run.out
+    assert "ignored 1 event outside any attempt" in run.err
+    sessions = cli("tutor", "assess", "fire.toml", "play.csv", "--json").json["sessions"]
+    attempts = [Attempt.from_dict(each["attempts"][0]) for each in sessions]
+    assert [(each.item, each.score) for each in attempts] == [("garage", 0), ("kitchen", 1)]
+
+
+def test_assess_warns_of_a_type_that_never_occurs(cli, tmp_path):
+    (tmp_path / "play.csv").write_text(LOG.replace("alarm", "ALARM"))
+    run = cli("tutor", "assess", "fire.toml", "play.csv")
+    assert (
+        "fire.toml:39: no event in the logs has the type 'alarm'; did you mean 'ALARM'?" in run.err
+    )
+
+
+def test_real_play_agrees_with_the_reference(cli):
+    folder = outside.data("events/waves")
+    rules = tomllib.loads((folder / "drill.toml").read_text())["rules"]
+    log = read_events(folder / "test.csv.gz")
+    run = cli("tutor", "assess", folder / "drill.toml", folder / "test.csv.gz", "--json")
+    assert [each["session"] for each in run.json["sessions"]] == list(log)
+    for session in run.json["sessions"]:
+        expected, ignored = reference.split(log[session["session"]], "BEGIN", "COMPLETE")
+        assert session["ignored"] == ignored
+        for attempt, plain in zip(session["attempts"], expected, strict=True):
+            assert {name: each["outcome"] for name, each in attempt["verdicts"].items()} == {
+                rule["id"]: reference.outcome(rule, plain["events"]) for rule in rules
+            }
