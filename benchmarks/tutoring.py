@@ -66,6 +66,21 @@ def mastery(seed, skills):
             print(f"  levels up to {top}, {name}: {false:.1%} false after {rounds:.1f} rounds")
 
 
+def stalled(seed):
+    print("Learners who never improve, and are called masters (0.8) at some time in 40 rounds")
+    model = LearnerModel(Drill.parse('format = 1\nid = "urn:bench"\nobjectives.win = {}'))
+    for chance in (0.6, 0.7, 0.75, 0.9):
+        rng, passed = random.Random(seed), 0
+        for _ in range(500):
+            judge = Tutor(model)
+            for _ in range(40):
+                judge.observe({}, rng.random() < chance)
+                if judge.mastered():
+                    passed += 1
+                    break
+        print(f"  true chance {chance}: {passed / 500:.1%}")
+
+
 def fifty_rules(types):
     """Return a drill with every kind of rule, spread over this many event types."""
     text = 'format = 1\nid = "urn:bench"\nattempt = { begin = "begin", end = "end" }\n'
@@ -143,3 +158,4 @@ if __name__ == "__main__":
     speed()
     difficulty(options.seed, options.games)
     mastery(options.seed, options.skills)
+    stalled(options.seed)

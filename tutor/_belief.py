@@ -52,7 +52,12 @@ class Belief:
         """Return some objectives' reference chances, with their lower and upper bounds."""
         references = self.layout.references[rows]
         means = references @ self.mean
-        variances = np.maximum(0, ((references @ self.covariance) * references).sum(axis=1))
+        # Each reference is its objective's own ability plus a few shared terms. Using that avoids
+        # a product of large matrices.
+        own, shared = np.arange(len(self.mean))[self.layout.abilities][rows], self.layout.shared
+        terms, across = references[:, shared], self.covariance[:, shared]
+        variances = ((terms @ across[shared] + 2 * across[own]) * terms).sum(axis=1)
+        variances = np.maximum(0, variances + self.covariance[own, own])
         margins = self.layout.margins[rows] * np.sqrt(variances)
         chances = expected_chance(means, variances)
         lows, highs = logistic(means - margins), logistic(means + margins)
@@ -80,7 +85,8 @@ class Belief:
         # easier. Cancel that where it would raise a mastery estimate, so that losing never pays.
         # The covariance gives up the certainty that this costs.
         extra = np.zeros_like(link)
-        extra[layout.abilities] = np.maximum(0, -(layout.references @ link))
+        extra[OVERALL] = max(0, -link[OVERALL])  # spares the state the objectives never played
+        extra[layout.abilities] = np.maximum(0, -(layout.references @ link)) - extra[OVERALL]
         self.mean += (link + extra) * pull
         covariance += sharpness * (np.outer(extra, extra) - np.outer(link, link))
 

@@ -60,7 +60,7 @@ class Drill:
     @classmethod
     def load(cls, path: StrPath) -> Self:
         """Read a drill file."""
-        return cls.parse(_decode(read_bytes(path)), path=path)
+        return cls.parse(_read_text(path), path=path)
 
     @classmethod
     def parse(cls, text: str, *, path: StrPath | None = None) -> Self:
@@ -174,8 +174,9 @@ class Drill:
         }
 
 
-def _decode(content: bytes) -> str:
+def _read_text(path: StrPath) -> str:
     """Return a file's text. TOML is UTF-8, but Windows editors also save these other ways."""
+    content = read_bytes(path)
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return content.decode("utf-16", errors="replace")
     if b"\0" in content[:2]:
@@ -183,4 +184,6 @@ def _decode(content: bytes) -> str:
     try:
         return content.decode()
     except UnicodeDecodeError:
+        message = "this is not UTF-8, so it was read as Windows-1252; save it as UTF-8"
+        warnings.warn(f"{path}: {message}", DrillkitWarning, stacklevel=3)
         return content.decode("cp1252", errors="replace")

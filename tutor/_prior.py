@@ -46,6 +46,7 @@ class Layout:
         self.names += [f"knob:{name}" for name in self.knobs]
         self.abilities = slice(2, 2 + len(self.objectives))
         self.costs = slice(2 + len(self.objectives), None)
+        self.shared = np.array([OVERALL, *self.knobs.values()])
         self.affecting = {
             objective: [
                 name

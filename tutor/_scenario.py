@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from drillkit.tutor._belief import Belief, expected_chance
+from drillkit.tutor._prior import OVERALL
 from drillkit.tutor._values import Value
 
 _DIAL = np.linspace(0, 1, 201)
@@ -32,15 +33,17 @@ def choose_knobs(belief: Belief, objective: str, fixed: Mapping[str, Value]) -> 
     values = {name: fixed.get(name, knob.default) for name, knob in knobs.items()}
     free = [n for n in layout.affecting[objective] if n not in fixed and not knobs[n].given]
     free.sort(key=lambda name: len(knobs[name].values) or np.inf)
-    features = layout.features(objective, values)
+    used = [OVERALL, layout.objectives[objective], *layout.knobs.values()]
+    features = layout.features(objective, values)[used]
+    mean, covariance = belief.mean[used], belief.covariance[np.ix_(used, used)]
     while free:
-        name, places = free[0], [layout.knobs[each] for each in free]
+        name, places = free[0], [used.index(layout.knobs[each]) for each in free]
         steps = len(knobs[name].values)
         dial = np.linspace(0, 1, steps) if steps and len(free) == 1 else _DIAL
         options = np.tile(features, (len(dial), 1))
         options[:, places] = 0.5 - dial[:, None]
-        variances = ((options @ belief.covariance) * options).sum(axis=1)
-        chances = expected_chance(options @ belief.mean, variances)
+        variances = ((options @ covariance) * options).sum(axis=1)
+        chances = expected_chance(options @ mean, variances)
         position = float(dial[np.abs(chances - target).argmin()])
         if not steps:
             return values | {each: knobs[each]._value(position) for each in free}

@@ -43,10 +43,11 @@ def test_defaults():
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
-def test_as_windows_saves_it(tmp_path, encoding):
+def test_as_windows_saves_it(tmp_path, encoding, recwarn):
     text = FIRE.replace("Kitchen", "Café")
     (tmp_path / "d.toml").write_bytes(text.replace("\n", "\r\n").encode(encoding))
     assert Drill.load(tmp_path / "d.toml").text == text
+    assert len(recwarn) == (encoding == "cp1252")  # the only one that is a guess
 
 
 @pytest.mark.parametrize(

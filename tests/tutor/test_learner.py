@@ -160,6 +160,19 @@ def test_a_model_and_a_learner_survive_edits_to_the_drill(tmp_path):
     assert restored.mastery("extinguish").responses == 7
 
 
+@given(histories)
+def test_mastery_is_the_chance_at_the_reference(history):
+    learner = after(history)
+    for name in "ab":
+        assert learner.mastery(name).chance == pytest.approx(learner.chance(name))
+
+
+def test_objectives_never_played_take_no_room_in_the_state():
+    text = HEAD + "".join(f"objectives.o{i} = {{}}\n" for i in range(100))
+    history = [(f"o{i % 12}", i % 3 > 0, None, None) for i in range(300)]
+    assert len(after(history, LearnerModel(Drill.parse(text))).state()["names"]) == 2 + 12
+
+
 def test_bad_input_is_refused_and_changes_nothing(tmp_path):
     learner = after([("a", 1, None, None)])
     state = learner.state()
