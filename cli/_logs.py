@@ -14,7 +14,7 @@ from typing import Annotated, Any
 
 import typer
 
-from drillkit import EventLog, read_events
+from drillkit import EventLog, InputError, read_events
 
 LogPaths = Annotated[
     list[Path], typer.Argument(metavar="LOG...", help="Event logs: files or folders.")
@@ -22,11 +22,57 @@ LogPaths = Annotated[
 LogReader = Callable[[Path | Sequence[Path]], EventLog]
 
 
+def _option(metavar: str, text: str) -> Any:
+    return typer.Option(metavar=metavar, help=text, rich_help_panel="Reading logs")
+
+
 def _reader(
-    column: Annotated[list[str] | None, typer.Option(help="Such as time=eventSec.")] = None,
+    column: Annotated[
+        list[str] | None,
+        _option(
+            "ROLE=NAME",
+            "The column for session, time, type, actor, target, learner or data.KEY, such as "
+            "time=eventSec. Join columns with +. Repeat it for each role.",
+        ),
+    ] = None,
+    same_session: Annotated[
+        str, _option("WHAT", "For one session id in two files: error, merge or separate.")
+    ] = "error",
+    date_order: Annotated[
+        str | None, _option("ORDER", "For dates such as 03/04/2025: dmy, mdy or ymd.")
+    ] = None,
+    time_unit: Annotated[
+        str | None, _option("UNIT", "For times that are numbers: s, ms, us, ns, min or days.")
+    ] = None,
+    timezone: Annotated[
+        str | None, _option("ZONE", "For dates with no offset, such as Europe/Berlin.")
+    ] = None,
+    decimal: Annotated[str | None, _option("MARK", "The decimal mark: '.' or ','.")] = None,
+    encoding: Annotated[
+        str | None, _option("NAME", "The encoding of text files, such as cp1251.")
+    ] = None,
+    sheet: Annotated[str | None, _option("NAME", "The sheet to read from workbooks.")] = None,
 ) -> LogReader:
-    columns = dict(each.partition("=")[::2] for each in column or [])
-    return functools.partial(read_events, columns=columns)
+    columns: dict[str, str] = {}
+    for each in column or []:
+        role, equals, name = each.partition("=")
+        if not equals or role in columns:
+            raise InputError(
+                f"cannot use --column {each}; give ROLE=NAME once for each role, such as "
+                "--column time=eventSec or --column session=match+period"
+            )
+        columns[role] = name
+    return functools.partial(
+        read_events,
+        columns=columns,
+        same_session=same_session,
+        date_order=date_order,
+        time_unit=time_unit,
+        timezone=timezone,
+        decimal=decimal,
+        encoding=encoding,
+        sheet=sheet,
+    )
 
 
 def reads_logs(command: Callable[..., None]) -> Callable[..., None]:

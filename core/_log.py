@@ -1,68 +1,134 @@
-"""Reading event logs."""
+"""The sessions of one or more log files."""
 
-import csv
-import gzip
-import io
-from collections.abc import Iterable, Iterator, Mapping
-from datetime import datetime
-from os import PathLike
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+from itertools import count
+from operator import attrgetter
 from pathlib import Path
+from typing import Protocol
 
 from drillkit._errors import InputError
 from drillkit._event import Event
-from drillkit._files import StrPath, read_bytes
+from drillkit._options import option, shown
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+class LogFile(Protocol):
+    """The sessions of one file. The lists run in step; the last two may be empty."""
+
+    path: Path
+    ids: list[str]
+    learners: list[str | None]
+    starts: list[int]  # nanoseconds since 1970
+
+    def events(self, index: int) -> list[Event]: ...
 
 
 class EventLog(Mapping[str, list[Event]]):
-    """Each session's events, by time."""
+    """What `read_events` returns: a mapping from each session's id to its events.
 
-    def __init__(self) -> None:
-        self._events: dict[str, list[Event]] = {}
-        self.learners: dict[str, str] = {}
-        self.sources: dict[str, Path] = {}
-        self.starts: dict[str, datetime] = {}
+    Events are in order of time, with ties in the order of the file, and sessions are in order of
+    first appearance. A file's events are built when the first of them is asked for.
+    """
+
+    def __init__(self, files: Sequence[LogFile] = (), *, merge: bool = False) -> None:
+        self._files = files
+        self._places: dict[str, int] = {}  # session -> its number, counted through all files
+        self._owners: list[tuple[LogFile, int]] = []  # number -> its file and that file's first
+        self._shared: dict[str, list[tuple[LogFile, int]]] = {}
+        self._merged: dict[str, list[Event]] = {}
+        for file in files:
+            places = dict(zip(file.ids, count(len(self._owners))))
+            offset = len(self._owners)
+            if not self._places.keys().isdisjoint(places):
+                for session in [each for each in places if each in self._places]:
+                    self._share(session, file, places.pop(session) - offset, merge)
+            self._places.update(places)
+            self._owners += [(file, offset)] * len(file.ids)
+
+    def _parts(self, session: str) -> list[tuple[LogFile, int]]:
+        place = self._places[session]
+        file, offset = self._owners[place]
+        return self._shared.get(session) or [(file, place - offset)]
+
+    def _share(self, session: str, file: LogFile, index: int, merge: bool) -> None:
+        parts = self._parts(session)
+        learner = file.learners[index] if file.learners else None
+        for other, at in parts:
+            named = other.learners[at] if other.learners else None
+            if not merge:
+                problem = (
+                    "so it is ambiguous whether they are one session or two; "
+                    f"choose with {option('same_session', 'merge', 'separate')}"
+                )
+            elif bool(other.starts) != bool(file.starts):
+                problem = "but only one of them has dates, so their events cannot be put in order"
+            elif learner and named and learner != named:
+                problem = f"but its learner is {shown(named)} there and {shown(learner)} here"
+            else:
+                continue
+            remedy = f"; keep them apart with {option('same_session', 'separate')}" if merge else ""
+            raise InputError(
+                f"session {shown(session)} is also in {other.path}, {problem}{remedy}",
+                path=file.path,
+            )
+        self._shared[session] = [*parts, (file, index)]
 
     def __getitem__(self, session: str) -> list[Event]:
-        return self._events[session]
+        if session not in self._shared:
+            place = self._places[session]
+            file, offset = self._owners[place]
+            return file.events(place - offset)
+        if session not in self._merged:
+            self._merged[session] = _merge(self._shared[session])
+        return self._merged[session]
+
+    def __contains__(self, session: object) -> bool:
+        return session in self._places
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._events)
+        return iter(self._places)
 
     def __len__(self) -> int:
-        return len(self._events)
+        return len(self._places)
+
+    def __repr__(self) -> str:
+        return f"<EventLog: {len(self)} session(s) from {len(self._files)} file(s)>"
+
+    @cached_property
+    def learners(self) -> Mapping[str, str]:
+        """Each session's learner, where the log names one."""
+        return {
+            session: learner
+            for file in self._files
+            for session, learner in zip(file.ids, file.learners, strict=False)
+            if learner is not None
+        }
+
+    @cached_property
+    def sources(self) -> Mapping[str, Path]:
+        """Each session's file; for a merged session, the first."""
+        return {session: self._owners[place][0].path for session, place in self._places.items()}
+
+    @cached_property
+    def starts(self) -> Mapping[str, datetime]:
+        """When each session's first event happened, in UTC, where the log has dates."""
+        found: dict[str, int] = {}
+        for file in self._files:
+            for session, start in zip(file.ids, file.starts, strict=False):
+                found[session] = min(start, found.get(session, start))
+        return {key: _EPOCH + timedelta(microseconds=ns // 1000) for key, ns in found.items()}
 
 
-def _value(text: str) -> object:
-    for kind in (int, float):
-        try:
-            return kind(text)
-        except ValueError:
-            pass
-    return text
-
-
-def read_events(
-    source: StrPath | Iterable[StrPath], *, columns: Mapping[str, str] | None = None
-) -> EventLog:
-    """Read CSV event logs, gzipped or not."""
-    log = EventLog()
-    for path in map(Path, [source] if isinstance(source, str | PathLike) else source):
-        raw = read_bytes(path)
-        text = (gzip.decompress(raw) if raw[:2] == b"\x1f\x8b" else raw).decode("utf-8-sig")
-        for row in csv.DictReader(io.StringIO(text)):
-            for role, name in (columns or {}).items():
-                row[role] = row.pop(name)
-            if not {"session", "time", "type"} <= row.keys():
-                raise InputError("a log needs the columns session, time and type", path=path)
-            session = row.pop("session")
-            if log.sources.setdefault(session, path) != path:
-                raise InputError(f"session {session!r} is in {log.sources[session]} too", path=path)
-            if learner := row.pop("learner", ""):
-                log.learners[session] = learner
-            time, kind = float(row.pop("time")), row.pop("type")
-            actor, target = row.pop("actor", None), row.pop("target", None)
-            data = {key: _value(cell) for key, cell in row.items() if cell}
-            log._events.setdefault(session, []).append(Event(time, kind, actor, target, data))
-    for events in log.values():
-        events.sort(key=lambda event: event.time)
-    return log
+def _merge(parts: Sequence[tuple[LogFile, int]]) -> list[Event]:
+    starts = [file.starts[index] if file.starts else 0 for file, index in parts]
+    events = []
+    for (file, index), start in zip(parts, starts, strict=True):
+        shift = start - min(starts)
+        for event in file.events(index):
+            moved = shift and replace(event, time=(round(event.time * 1e9) + shift) / 1e9)
+            events.append(moved or event)
+    return sorted(events, key=attrgetter("time"))

@@ -1,0 +1,93 @@
+"""The options that settle what a file leaves open."""
+
+import re
+import unicodedata
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from drillkit._errors import DrillkitWarning, InputError, suggestion
+
+NANOSECONDS = {
+    "s": 10**9,
+    "ms": 10**6,
+    "us": 10**3,
+    "ns": 1,
+    "min": 60 * 10**9,
+    "days": 86_400 * 10**9,
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """How to read a table. What is None is worked out from the file."""
+
+    encoding: str | None = None
+    decimal: str | None = None
+    sheet: str | None = None
+    date_order: str | None = None
+    time_unit: str | None = None
+    timezone: str | None = None
+
+    def __post_init__(self) -> None:
+        check_choice("decimal", self.decimal, ".", ",")
+        check_choice("date_order", self.date_order, "dmy", "mdy", "ymd")
+        check_choice("time_unit", self.time_unit, *NANOSECONDS)
+        try:
+            "".encode(self.encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise InputError(
+                f"unknown encoding {self.encoding!r}; use a name such as 'utf-8' or 'cp1252'"
+            ) from None
+        try:
+            if self.timezone is not None:
+                ZoneInfo(self.timezone)
+        except (LookupError, ValueError, OSError):
+            raise InputError(
+                f"unknown time zone {self.timezone!r}; use a name such as 'Europe/Berlin'"
+            ) from None
+
+
+def check_choice(name: str, value: str | None, *choices: str) -> None:
+    if value is not None and value not in choices:
+        words = name.replace("_", " ")
+        raise InputError(f"the {words} option cannot be {value!r}; {suggestion('', choices)}")
+
+
+def option(name: str, *values: str) -> str:
+    """Spell an option for both the command line and Python.
+
+    >>> option("date_order", "dmy", "mdy")
+    "--date-order dmy or --date-order mdy (in Python, date_order='dmy' or 'mdy')"
+    """
+    flag = "--" + name.replace("_", "-")
+    typed = " or ".join(f"{flag} {_argument(value)}" for value in values)
+    return f"{typed} (in Python, {name}={' or '.join(map(repr, values))})"
+
+
+def column_option(role: str, name: str = "NAME") -> str:
+    return f"--column {_argument(f'{role}={name}')} (in Python, columns={{{role!r}: {name!r}}})"
+
+
+def _argument(text: str) -> str:
+    return text if re.fullmatch(r"\w[\w=+./-]*", text) else f'"{text}"'
+
+
+def fold(name: str) -> str:
+    """Reduce a column's name to what matters in matching it.
+
+    >>> fold(" Session ID") == fold("sessionId") == fold("session_id")
+    True
+    """
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def shown(value: object) -> str:
+    """Quote a value for a message, cut short if it is long."""
+    text = repr(value)
+    return text if len(text) <= 80 else text[:77] + "..."
+
+
+def warn(message: str, path: Path | None = None) -> None:
+    warnings.warn(f"{path}: {message}" if path else message, DrillkitWarning, stacklevel=2)

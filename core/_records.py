@@ -1,0 +1,283 @@
+"""Reading JSON and JSON Lines, and laying nested objects out as columns."""
+
+import json
+import math
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from drillkit._cells import BLANKS, EXACT
+from drillkit._errors import InputError
+from drillkit._options import ReadOptions, shown, warn
+from drillkit._table import Field, Table, field_names
+
+MAX_DEPTH = 32
+MAX_LIST = 32  # a longer list stays in one field, as JSON text
+TOO_DEEP = f"values are nested more than {MAX_DEPTH} deep; flatten them"
+
+_BATCHES = ("events", "statements")  # any object may hold its records under these keys
+_WRAPPERS = (*_BATCHES, "data", "records", "rows", "items", "results", "entries", "log", "logs")
+_SPACE = re.compile(r"[ \t\n\0]*")
+_PUNCTUATION = re.compile(r"[ \t\n]*[\[{,:]?[ \t\n]*")
+
+
+def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    record = dict(pairs)
+    if len(record) < len(pairs):
+        seen: set[str] = set()
+        for key, _ in pairs:
+            if key in seen:
+                raise ValueError(f"the key {shown(key)} occurs twice in one object")
+            seen.add(key)
+    return record
+
+
+DECODER = json.JSONDecoder(object_pairs_hook=_unique_keys)
+_SKIPPER = json.JSONDecoder()
+
+
+@dataclass
+class Records:
+    """The objects of a JSON file, and the way from each back to its line."""
+
+    path: Path
+    objects: list[dict[str, Any]]
+    line: Callable[[int], int | None]
+
+    def table(self, options: ReadOptions) -> Table:
+        table = Table(self.path, options, {}, len(self.objects), self.line)
+        add_fields(table, enumerate(self.objects))
+        return table
+
+
+def read_records(text: str, path: Path) -> Records:
+    """Read one array of objects, an object that holds one, or one object after another."""
+    objects: list[dict[str, Any]] = []
+    places: list[tuple[int, tuple[str | int, ...]]] = []  # an offset, and the keys from there on
+
+    def line(offset: int, keys: tuple[str | int, ...] = ()) -> int:
+        for key in keys:
+            offset = _member(text, offset, key)
+        return text.count("\n", 0, offset) + 1
+
+    def add(value: Any, offset: int, keys: tuple[str | int, ...], lists: Iterable[str]) -> None:
+        if type(value) is not dict:
+            raise InputError(
+                f'expected an object such as {{"time": 1.5, "type": "alarm"}}, not {shown(value)}',
+                path=path,
+                line=line(offset, keys),
+            )
+        key = _batch_key(value, lists) if len(keys) < 4 else None
+        if key is None:
+            objects.append(value)
+            places.append((offset, keys))
+            return
+        shared = {name: each for name, each in value.items() if name != key}
+        if key == "statements":
+            if shared.get("more"):
+                warn("this is one page of statements, and the LRS has more to give", path)
+            shared = {}
+        for index, each in enumerate(value[key]):
+            each = shared | each if shared and type(each) is dict else each
+            add(each, offset, (*keys, key, index), _BATCHES)
+
+    values = list(_values(text, path))
+    for offset, value in values:
+        if type(value) is list:
+            for index, each in enumerate(value):
+                add(each, offset, (index,), _BATCHES)
+        else:
+            add(value, offset, (), _WRAPPERS if len(values) == 1 else _BATCHES)
+    return Records(path, objects, lambda row: line(*places[row]))
+
+
+def _batch_key(value: dict[str, Any], keys: Iterable[str]) -> str | None:
+    if "time" in value and "type" in value:
+        return None
+    for key in keys:
+        if type(each := value.get(key)) is list and (not each or type(each[0]) is dict):
+            return key
+    return None
+
+
+def _skip(pattern: re.Pattern[str], text: str, offset: int) -> int:
+    match = pattern.match(text, offset)
+    return match.end() if match else offset
+
+
+def _values(text: str, path: Path) -> Iterator[tuple[int, Any]]:
+    offset = _skip(_SPACE, text, 0)
+    while offset < len(text):
+        try:
+            value, end = DECODER.raw_decode(text, offset)
+        except (ValueError, RecursionError) as error:
+            message, at = _explain(error, text, offset)
+            raise InputError(message, path=path, line=text.count("\n", 0, at) + 1) from None
+        yield offset, value
+        offset = _skip(_SPACE, text, end)
+
+
+def _explain(error: Exception, text: str, offset: int) -> tuple[str, int]:
+    """Return what is wrong with the value at an offset, and where."""
+    if not isinstance(error, json.JSONDecodeError):
+        message = TOO_DEEP if isinstance(error, RecursionError) else f"{error}; correct it"
+        return message[:200], _failing_record(text, offset)
+    at = min(error.pos, len(text.rstrip()))
+    if text.startswith("\n{", error.pos - 1) and text.count("\n", offset, error.pos) == 1:
+        return "this line ends in the middle of an object; complete or remove it", offset
+    if at < error.pos or at == len(text) or error.msg.startswith("Unterminated"):
+        return "the JSON is cut short here; export the file again, or remove the last record", at
+    cause = error.msg.removesuffix(" at").lower()
+    return f"this is not valid JSON ({cause} at column {error.colno}); correct it", at
+
+
+def _failing_record(text: str, offset: int) -> int:
+    """Go down into the member that cannot be decoded, as far as a record in a wrapped array."""
+    for _ in range(2):
+        if text[offset] not in "[{":
+            break
+        at = offset
+        while True:
+            at = _skip(_PUNCTUATION, text, at)
+            try:
+                at = DECODER.raw_decode(text, at)[1]
+            except json.JSONDecodeError:
+                return offset
+            except (ValueError, RecursionError):
+                offset = at
+                break
+    return offset
+
+
+def _member(text: str, offset: int, key: str | int) -> int:
+    """Return the offset of one member of the valid array or object that starts at an offset."""
+
+    def members(at: int) -> Iterator[tuple[int, Any]]:
+        while True:
+            start = _skip(_PUNCTUATION, text, at)
+            value, at = _SKIPPER.raw_decode(text, start)
+            yield start, value
+
+    found = members(offset)
+    if isinstance(key, int):
+        return next(islice(found, key, None))[0]
+    return next(start for (_, name), (start, _) in zip(found, found, strict=False) if name == key)
+
+
+def add_fields(table: Table, records: Iterable[tuple[int, dict[str, Any]]]) -> None:
+    """Add a column for each field of the records, with dots in the names of nested ones.
+
+    What is under the key `data` is an event's own data, which keeps its names and values.
+    """
+    fields: defaultdict[str, Field] = defaultdict(Field)
+    verbatim: defaultdict[str, Field] = defaultdict(lambda: Field(verbatim=True))
+
+    def add(pairs: Iterable[tuple[Any, Any]], prefix: str, depth: int) -> None:
+        if depth > MAX_DEPTH:
+            raise ValueError(TOO_DEEP)
+        for key, value in pairs:
+            kind = type(value)
+            if kind is dict:
+                if key == "data" and not prefix:
+                    for name, each in value.items():
+                        if each is not None:
+                            column = verbatim[f"data.{name}"]
+                            column.rows.append(row)
+                            column.values.append(_checked(each, 2))
+                else:
+                    add(value.items(), f"{prefix}{key}.", depth + 1)
+            elif kind is list and len(value) <= MAX_LIST:
+                add(enumerate(value), f"{prefix}{key}.", depth + 1)
+            elif (value := _plain(value)) is not None:
+                column = fields[f"{prefix}{key}" if prefix else key]
+                column.rows.append(row)
+                column.values.append(value)
+
+    row = 0
+    try:
+        for row, record in records:  # noqa: B007
+            add(record.items(), "", 1)
+        "".join([*fields, *verbatim]).encode()
+    except UnicodeError:
+        raise table.error("a text holds half of a \\u escape pair; correct it", row) from None
+    except ValueError as error:
+        raise table.error(str(error), row) from None
+    named = dict(zip(field_names(list(fields)), fields.values(), strict=True))
+    for name, column in (*named.items(), *verbatim.items()):
+        if name in table.columns:
+            raise table.error(f"two fields are named {shown(name)}; rename one", column.rows[0])
+        table.columns[name] = column
+
+
+def _plain(value: Any) -> Any:
+    """Return a value as the same one in a CSV file would be read, or None if it is empty."""
+    kind = type(value)
+    if kind is str:
+        if not value.isascii():
+            value = unicodedata.normalize("NFC", _checked(value, 0))
+        return value.strip(BLANKS) or None
+    if kind is float:
+        if value.is_integer() and abs(value) < EXACT:
+            return int(value)
+        return value if math.isfinite(value) else None if math.isnan(value) else str(value)
+    if kind is int:
+        return value if abs(value) < EXACT else str(value)
+    if kind is list:
+        return json.dumps(_checked(value, 1), ensure_ascii=False, default=str)
+    return value if value is None or kind is bool else str(value)
+
+
+def _checked(value: Any, depth: int) -> Any:
+    """Return a value as it is, if it can be stored as JSON, with text for what is not finite."""
+    kind = type(value)
+    if kind is dict or kind is list:
+        if depth >= MAX_DEPTH:
+            raise ValueError(TOO_DEEP)
+        if kind is list:
+            return [_checked(each, depth + 1) for each in value]
+        return {_checked(key, 0): _checked(each, depth + 1) for key, each in value.items()}
+    if kind is str:
+        value.encode()
+    elif kind is float:
+        return value if math.isfinite(value) else str(value)
+    return value if value is None or kind in (str, int, bool) else str(value)
+
+
+def expand_json_cells(table: Table) -> None:
+    """Replace each column whose cells are JSON objects with the fields of those objects."""
+    for name, column in list(table.columns.items()):
+        if isinstance(column, pl.Series):
+            sample = column.drop_nulls().head(20).to_list()
+        else:
+            sample = [] if column.verbatim else column.values[:20]
+        if any(type(cell) is str and re.match(r'\s*\{\s*["}]', cell) for cell in sample):
+            cells = table.text(name)
+            is_object = cells.str.contains(r'^\{\s*["}]').fill_null(False)
+            rest = cells.set(is_object, None)
+            del table.columns[name]
+            add_fields(table, _decoded(table, name, cells, is_object))
+            if rest.null_count() < len(rest):
+                table.columns[name] = rest
+
+
+def _decoded(
+    table: Table, name: str, cells: pl.Series, is_object: pl.Series
+) -> list[tuple[int, dict[str, Any]]]:
+    records = []
+    for row, cell in zip(is_object.arg_true(), cells.filter(is_object), strict=True):
+        try:
+            records.append((row, {name: DECODER.decode(cell)}))
+        except RecursionError:
+            raise table.error(TOO_DEEP, row) from None
+        except ValueError:
+            raise table.error(
+                f"column {name!r} holds JSON, but {shown(cell)} is not valid; correct the cell", row
+            ) from None
+    return records

@@ -1,0 +1,229 @@
+"""A table, whichever kind of file it came from."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from drillkit import _cells
+from drillkit._cells import BLANKS, Indices, Objects, first
+from drillkit._errors import InputError
+from drillkit._event import as_text
+from drillkit._options import ReadOptions, fold, option, shown, warn
+
+HEADER_ROWS = 50  # how far down a file its header may be
+
+
+@dataclass
+class Field:
+    """A column of values that have their type already, for the rows that have one."""
+
+    rows: list[int] = field(default_factory=list)
+    values: list[Any] = field(default_factory=list)
+    verbatim: bool = False  # its text is never taken for JSON
+
+
+@dataclass
+class Table:
+    """Named columns of cells, and the way from a row back to its line in the file."""
+
+    path: Path
+    options: ReadOptions
+    columns: dict[str, pl.Series | Field]
+    height: int
+    line: Callable[[int], int | None]
+    separator: str | None = None  # of a delimited text file
+    tidy: bool = False  # no cell needs trimming
+    _mark: str | None = None  # the decimal mark that a column of numbers has shown
+
+    def error(self, message: str, row: int | None = None) -> InputError:
+        """Return an error about a row, or about the whole table."""
+        line = None if row is None else self.line(row)
+        if row is not None:
+            beside = [other for other in (row - 1, row + 1) if 0 <= other < self.height]
+            if line is None or (not self.separator and line in map(self.line, beside)):
+                message = f"record {row + 1}: {message}"
+        return InputError(message, path=self.path, line=line)
+
+    def find(self, name: str) -> list[str]:
+        """Return the column of this name, or else those that differ in case or punctuation."""
+        return [name] if name in self.columns else self.alike(name)
+
+    def alike(self, *names: str) -> list[str]:
+        folded = set(map(fold, names))
+        return [name for name in self.columns if fold(name) in folded]
+
+    def text(self, name: str) -> pl.Series:
+        """Return a column as trimmed text, null where it is empty."""
+        column = self.columns[name]
+        if isinstance(column, Field):
+            cells = np.full(self.height, None, dtype=object)
+            cells[column.rows] = _cells.objects(
+                [value if type(value) is str else as_text(value) for value in column.values]
+            )
+            return _cells.tidy(pl.Series(name, cells.tolist(), pl.String))
+        return column if self.tidy else _cells.tidy(column)
+
+    def numerals(self, cells: pl.Series) -> pl.Series:
+        """Respell cells that should all be numbers with a decimal point and nothing else."""
+        shows = _cells.marks_shown(cells)
+        row = first(_cells.with_commas(cells))
+        if self.options.decimal or len(shows) == 1:
+            self._mark = self.options.decimal or min(shows)
+        elif row is not None:
+            if self._marks != {","} and (self.separator != ";" or "." in self._marks):
+                raise self.error(
+                    f"{shown(cells[row])} is ambiguous: its comma may mark decimals or thousands; "
+                    f"name the decimal mark with {option('decimal', ',', '.')}",
+                    row,
+                )
+            self._mark = ","
+        return self._respell(cells, self._mark or self._likely_mark)
+
+    def values(self, name: str) -> tuple[Indices, Objects]:
+        """Return the rows of a column that are not empty, and their plain Python values."""
+        column = self.columns[name]
+        if isinstance(column, Field):
+            return np.array(column.rows, dtype=np.int64), _cells.objects(column.values)
+        if not _cells.repeats(column):
+            cells = self.text(name)
+            rows = cells.is_not_null().arg_true().to_numpy()
+            return rows, self._parse(cells.drop_nulls(), name)
+        distinct, codes = _cells.encode(column)
+        distinct = _cells.tidy(distinct)
+        filled = np.append(distinct.is_not_null().to_numpy(), False)
+        rows = np.flatnonzero(filled[codes])
+        return rows, self._parse(distinct.fill_null(""), name)[codes[rows]]
+
+    def _parse(self, cells: pl.Series, name: str) -> Objects:
+        mark = self.options.decimal or self._mark or self._likely_mark
+        row = None if self.options.decimal else first(_cells.with_commas(cells))
+        if row is not None and mark == "." and "." not in self._marks:
+            warn(
+                f"{shown(cells[row])} in column {name!r} is ambiguous, so it was kept as text; if "
+                f"it is a number, name the decimal mark with {option('decimal', ',', '.')}",
+                self.path,
+            )
+            return _cells.parse(cells, name)
+        return _cells.parse(self._respell(cells, mark), name)
+
+    def _respell(self, cells: pl.Series, mark: str) -> pl.Series:
+        if mark == "." and not cells.str.contains(",", literal=True).any():
+            return _cells.respell(cells, mark, thousands=False)
+        # Where cells have types, a real number arrives with a point whatever the locale.
+        typed = mark == "," and self.separator is None
+        thousands = not typed and _cells.marks_shown(cells) <= {mark}
+        return _cells.respell(cells, mark, thousands=thousands)
+
+    @cached_property
+    def _marks(self) -> set[str]:
+        return set().union(*map(_cells.marks_shown, self._text_columns()))
+
+    @cached_property
+    def _likely_mark(self) -> str:
+        """Semicolons separate the cells where the comma is taken for decimals."""
+        if self.separator == ";" and any(_cells.with_commas(c).any() for c in self._text_columns()):
+            return "." if self._marks == {"."} else ","
+        return "."
+
+    def _text_columns(self) -> list[pl.Series]:
+        return [self.text(n) for n, each in self.columns.items() if isinstance(each, pl.Series)]
+
+
+def field_name(header: str) -> str:
+    """Return a column's name without the capitals and spaces of a heading.
+
+    >>> [field_name(each) for each in (" Hit Points ", "LEVEL", "maxHP")]
+    ['hit_points', 'level', 'maxHP']
+    """
+    name = "_".join(unicodedata.normalize("NFC", header).strip(BLANKS).split())
+    return name if re.search("[a-z][A-Z]", name) else name.lower()
+
+
+def field_names(headers: Sequence[str]) -> list[str]:
+    """Name columns, keeping the spelling of those that would otherwise become one."""
+    names = [field_name(header) for header in headers]
+    counts = Counter(names)
+    return [name if counts[name] == 1 else old for name, old in zip(names, headers, strict=True)]
+
+
+def find_header(rows: Sequence[Sequence[str]], expected: Collection[str]) -> tuple[int, int]:
+    """Return which of a file's first rows is its header, and how many expected names it has."""
+    known = set(map(fold, expected)) - {""}
+    hits = [len(known.intersection(fold(cell[:200]) for cell in row)) for row in rows]
+    if max(hits) >= 2:
+        return hits.index(max(hits)), max(hits)
+    filled = [sum(bool(cell.strip(BLANKS)) for cell in row) for row in rows]
+    wide = next(index for index, count in enumerate(filled) if 2 * count >= max(filled))
+    return wide, hits[wide]
+
+
+def note_title(rows: Sequence[Sequence[str]], header_line: int, path: Path) -> None:
+    if words := [cell for row in rows for cell in row if cell.strip(BLANKS)]:
+        warn(f"skipped what is above the header on line {header_line}: {shown(words[0])}", path)
+
+
+def from_grid(
+    header: Sequence[str],
+    header_line: int,
+    body: pl.DataFrame,
+    line: Callable[[int], int],
+    *,
+    path: Path,
+    options: ReadOptions,
+    separator: str | None = None,
+    tidy: bool = False,
+) -> Table:
+    """Make a table from a header and the rows of text below it."""
+    header = [cell.strip(BLANKS) for cell in header]
+    for name, count in Counter(filter(None, header)).items():
+        if count > 1:
+            raise InputError(
+                f"{count} columns are named {shown(name)}; rename or remove all but one",
+                path=path,
+                line=header_line,
+            )
+    blank = _rows_of(body, [""] * len(header), tidy)
+    repeated = _rows_of(body, header, tidy)
+    if len(repeated):
+        warn(f"skipped a repeat of the header, first on line {line(int(repeated[0]))}", path)
+    kept = np.delete(np.arange(body.height), np.concatenate([blank, repeated]))
+    if len(kept) < body.height:
+        body = body[kept]
+    names = field_names([cell or f"column {index + 1}" for index, cell in enumerate(header)])
+    columns: dict[str, pl.Series | Field] = {
+        name: cells
+        for index, (name, cells) in enumerate(zip(names, body, strict=True))
+        if header[index] or not (_is_blank(cells) or (index == 0 and _counts_rows(cells)))
+    }
+    return Table(path, options, columns, len(kept), lambda r: line(int(kept[r])), separator, tidy)
+
+
+def _rows_of(body: pl.DataFrame, cells: Sequence[str], tidy: bool) -> Indices:
+    """Return the rows that consist of these cells, narrowing them down column by column."""
+    rows = None
+    for column, cell in zip(body, cells, strict=True):
+        column = column if rows is None else column.gather(rows)
+        column = column if tidy else column.str.strip_chars(BLANKS)
+        found = (column == cell).fill_null(not cell).arg_true().to_numpy()
+        rows = found if rows is None else rows[found]
+        if not len(rows):
+            break
+    return np.array([] if rows is None else rows, dtype=np.int64)
+
+
+def _is_blank(cells: pl.Series) -> bool:
+    return cells.null_count() == len(cells) or _cells.tidy(cells).null_count() == len(cells)
+
+
+def _counts_rows(cells: pl.Series) -> bool:
+    """Tell whether a column is the row numbers that pandas and R write first."""
+    numbers = cells.cast(pl.Int64, strict=False)
+    return not numbers.null_count() and numbers[0] in (0, 1) and bool((numbers.diff() > 0).all())

@@ -1,0 +1,147 @@
+"""Reading a column of times: game seconds, clock readings, epoch times or dates."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from drillkit._cells import Indices, first
+from drillkit._dates import is_date, read_dates
+from drillkit._options import NANOSECONDS, option, shown
+from drillkit._table import Table
+
+UNIT_WORDS = {
+    "s": ("s", "sec", "secs", "seconds"),
+    "ms": ("ms", "msec", "millis", "milliseconds"),
+    "us": ("us", "\u03bcs", "\u00b5s", "usec", "micros", "microseconds"),
+    "ns": ("ns", "nanos", "nanoseconds"),
+    "min": ("min", "minutes"),
+}
+CLOCK = r"^(?:([0-9]{1,6}):)?([0-9]{1,6}):([0-5][0-9])(?:[.,]([0-9]+))?$"
+_EPOCH = (9e8, 4.2e9)  # seconds since 1970 that are taken for a date: 1998 to 2103
+_SERIAL = (30_000, 80_000)  # days since 1900, as spreadsheets count dates: 1982 to 2119
+_SERIAL_1970 = 25_569
+
+
+@dataclass(frozen=True)
+class Times:
+    values: NDArray[Any]  # float seconds of game time, or if dated, integer nanoseconds since 1970
+    dated: bool
+
+
+def read_times(table: Table, cells: pl.Series, name: str, groups: Indices) -> Times:
+    """Read a column without nulls. `groups` numbers the rows that belong together, as sessions."""
+    if ":" in cells[0] and re.match(CLOCK, cells[0]):
+        return Times(_read_clock(table, cells, groups), dated=False)
+    if is_date(cells[0]) and not cells[0].isdigit():
+        return Times(read_dates(table, cells), dated=True)
+    numbers = cells.cast(pl.Float64, strict=False)
+    if numbers.null_count() or table.options.decimal == "," or table.separator == ";":
+        cells = table.numerals(cells)
+        numbers = cells.cast(pl.Float64, strict=False)
+    if (row := first(~numbers.is_finite().fill_null(False))) is not None:
+        raise table.error(
+            f"{shown(cells[row])} in column {name!r} is not a time"
+            + (" like those above it" if row else "")
+            + "; write seconds such as 12.5, or dates such as 2025-04-03T14:05:09Z, in every row",
+            row,
+        )
+    values = numbers.to_numpy()
+    unit = table.options.time_unit or _named_unit(name) or _guess_unit(table, cells, values, groups)
+    tick = NANOSECONDS[unit]
+    low, high = float(values.min()), float(values.max())
+    if unit == "days" and _SERIAL[0] <= low <= high < _SERIAL[1]:
+        stamps = np.rint((values - _SERIAL_1970) * 86_400_000).astype(np.int64) * 10**6
+        text = pl.Series(stamps).cast(pl.Datetime("ns")).dt.to_string("%Y-%m-%dT%H:%M:%S%.f")
+        return Times(read_dates(table, text), dated=True)
+    if _EPOCH[0] <= low * tick / 1e9 <= high * tick / 1e9 < _EPOCH[1]:
+        return Times(_exact(cells, tick), dated=True)
+    if max(-low, high) * tick / 1e9 >= _EPOCH[0] and not table.options.time_unit:
+        raise _unclear_unit(table, cells, int(np.argmax(np.abs(values))), "is too large a time")
+    if tick > 10**9:
+        return Times(np.round(np.clip(values, -1e290, 1e290) * (tick // 10**9), 6), dated=False)
+    return Times(values if unit == "s" else values / (10**9 // tick), dated=False)
+
+
+def _named_unit(name: str) -> str | None:
+    words = re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    return next((u for u, spelt in UNIT_WORDS.items() if words and words[-1] in spelt), None)
+
+
+def _guess_unit(table: Table, cells: pl.Series, values: NDArray[Any], groups: Indices) -> str:
+    low, high = values.min(), values.max()
+    if _SERIAL[0] <= low < high < _SERIAL[1] and 0 < _spans(values, groups).max() < 1:
+        raise table.error(
+            f"the time {shown(cells[0])} is ambiguous: it may be a spreadsheet's date or seconds; "
+            f"choose with {option('time_unit', 'days', 's')}",
+            0,
+        )
+    if high < _EPOCH[0]:
+        return "s"
+    middle = np.median(values[:: len(values) // 1000 + 1])
+    for unit in ("s", "ms", "us", "ns"):
+        earliest, latest = (bound * 1e9 / NANOSECONDS[unit] for bound in _EPOCH)
+        if earliest <= middle < latest:
+            if low < earliest or high >= latest:
+                row = int(np.argmax((values < earliest) | (values >= latest)))
+                raise _unclear_unit(table, cells, row, "does not fit the epoch times around it")
+            return unit
+    return "s"
+
+
+def _unclear_unit(table: Table, cells: pl.Series, row: int, cause: str) -> Exception:
+    return table.error(
+        f"{shown(cells[row])} {cause}, so its unit is ambiguous; correct it, or name the unit "
+        f"of the whole column, as in {option('time_unit', 'ms')}",
+        row,
+    )
+
+
+def _exact(cells: pl.Series, tick: int) -> NDArray[np.int64]:
+    """Return nanoseconds from the digits themselves, as a float holds too few of them."""
+    whole = cells.head(100).cast(pl.Int64, strict=False)
+    if not whole.null_count() and not (whole := cells.cast(pl.Int64, strict=False)).null_count():
+        return (whole * tick).to_numpy()
+    billionths = cells.cast(pl.Decimal(38, 9)).to_physical()
+    return pl.select((pl.lit(billionths) * tick // 10**9).cast(pl.Int64)).to_series().to_numpy()
+
+
+def _spans(values: NDArray[Any], groups: Indices) -> NDArray[Any]:
+    frame = pl.DataFrame({"value": values, "group": groups})
+    span = pl.col("value").max() - pl.col("value").min()
+    return frame.group_by("group").agg(span).sort("group")["value"].to_numpy()
+
+
+def _read_clock(table: Table, cells: pl.Series, groups: Indices) -> NDArray[np.float64]:
+    """Read 1:02:03.5 or 02:03.5 as seconds."""
+    hours, minutes, seconds, fraction = cells.str.extract_groups(CLOCK).struct.unnest()
+    if (row := first(seconds.is_null())) is not None:
+        raise table.error(
+            f"{shown(cells[row])} is not a time like those above it; write it as 1:02:03.5", row
+        )
+    whole = sum(
+        part.cast(pl.Int64).fill_null(0).to_numpy() * scale
+        for part, scale in ((hours, 3600), (minutes, 60), (seconds, 1))
+    )
+    parts = fraction.fill_null("").str.pad_end(6, "0").str.head(6).cast(pl.Int64).to_numpy()
+    values: NDArray[np.float64] = (whole * 10**6 + parts) / 1e6
+    unit = table.options.time_unit
+    if hours.is_null().all() and fraction.is_null().all():
+        if unit is None and values.max() < 24 * 60:
+            raise table.error(
+                f"the time {shown(cells[-1])} is ambiguous: it may end in seconds or in minutes; "
+                f"choose with {option('time_unit', 's', 'min')}",
+                len(cells) - 1,
+            )
+        values = values * (60 if unit == "min" else 1)
+    if unit != "s" and values.max() < 86_400 and (spans := _spans(values, groups)).max() > 72_000:
+        row = int(np.argmax(groups == np.argmax(spans)))
+        raise table.error(
+            "the times from here on are ambiguous, as they seem to pass midnight; add a 'date' "
+            f"column, or if they are game time give {option('time_unit', 's')}",
+            row,
+        )
+    return values
