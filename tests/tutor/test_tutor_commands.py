@@ -11,7 +11,7 @@ from tests.tutor.helpers import FIRE
 LOG = """\
 session,time,type,level,to
 s1,0,menu,,
-s1,1,round_start,garage,
+s1,1,round_start,007,
 s1,2,alarm,,
 s1,40,radio,,command
 s1,41,round_end,,
@@ -53,7 +53,7 @@ def test_assess(cli):
     assert "ignored 1 event outside any attempt" in run.err
     sessions = cli("tutor", "assess", "fire.toml", "play.csv", "--json").json["sessions"]
     attempts = [Attempt.from_dict(each["attempts"][0]) for each in sessions]
-    assert [(each.item, each.score) for each in attempts] == [("garage", 0), ("kitchen", 1)]
+    assert [(each.item, each.score) for each in attempts] == [("007", 0), ("kitchen", 1)]
 
 
 def test_assess_warns_of_a_type_that_never_occurs(cli, tmp_path):
