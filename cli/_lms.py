@@ -200,13 +200,13 @@ def _check_known(outbox: "Outbox", lrs: "LRS | None") -> None:
 
 
 def _row(entry: "Entry") -> list[str]:
-    verb = entry.body["verb"]["id"].rpartition("/")[2]
+    verb = entry.body.get("verb", {}).get("id", "").rpartition("/")[2]
     return [
         entry.id,
         entry.state,
         entry.learner.id if entry.learner else "",
         entry.session or "",
-        f"{verb} {entry.body['object'].get('id', '')}",
+        f"{verb} {entry.body.get('object', {}).get('id', '')}",
         entry.url,
         entry.error or "",
     ]

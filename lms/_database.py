@@ -23,6 +23,7 @@ Database = StrPath | Engine | None
 LOCK_TIMEOUT = 30.0  # seconds that a writer waits for another
 _READ_ONLY = "drillkit_read_only"
 _MIGRATING = threading.Lock()  # alembic.op is one object for the whole process
+_DAMAGE = r"not a database|malformed|not decode|no such (table|column)|^(relation|column) "
 _HOW = "give a file's path, sqlite:///PATH or postgresql://USER@HOST/NAME"
 
 
@@ -162,6 +163,8 @@ def _version(connection: Connection, version_table: str, newest: int) -> int:
 def _url(text: str) -> URL:
     if not text.strip():
         raise InputError(f"the database's name is empty; {_HOW}")
+    if re.search(r"(^|\s)(host|dbname|password)=", text):  # libpq's other form, and not a path
+        raise InputError(f"the database must be named by a URL; {_HOW}")
     if not re.match(r"\s*([\w+]{2,}://|(sqlite|postgres)[\w+]*:)", text):
         return URL.create("sqlite", database=text)
     try:
@@ -231,7 +234,7 @@ def _explain(engine: Engine, error: BaseException) -> DrillkitError:
     for secret in (engine.url.password, engine.url.query.get("password")):
         if secret:
             cause = cause.replace(str(secret), "***")
-    if re.search(r"not a database|malformed|no such (table|column)|^(relation|column) ", cause):
+    if re.search(_DAMAGE, cause):
         return FormatError(
             f"this is not a drillkit database, or it is damaged ({cause}); "
             "check the path, or restore it from a backup",

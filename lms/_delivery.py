@@ -22,12 +22,15 @@ from drillkit.lms._destination import (
 )
 from drillkit.lms._locks import editing, turn
 from drillkit.lms._queue import change_rows
-from drillkit.lms._tables import DELIVERED, DISCARDED, PARKED, WAITING, messages
+from drillkit.lms._tables import DELIVERED, DISCARDED, PARKED, WAITING, checksum, messages
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.05, 5.0  # seconds; the pause doubles with each fault in a row
 PATIENCE_IF_DOWN = 1.0  # seconds, for a destination that has not answered at all
 LONGEST_RETRY_AFTER = 3600.0
+# While all goes well, several batches share the two commits that mark them sent and delivered.
+MOST_BATCHES, LONGEST_STEP = 10, 1.0
 
+_DAMAGED = "it is damaged in the database; report its result again, or restore a backup"
 _m = messages.c
 
 
@@ -98,21 +101,30 @@ class Courier:
         return max(backoff, asked)
 
     def _step(self, sender: Sender) -> tuple[int, Failure | None]:
-        """Try the next batch. Return how many messages were decided, and what stopped the rest."""
-        batch = self._claim()
-        if not batch:
+        """Try what comes next. Return how many messages were decided, and what stopped the rest."""
+        untried = self._claim()
+        if not untried:
             return 0, None
-        verdicts: list[Verdict] = []
+        verdicts = [Verdict(m, _DAMAGED) for m in untried if m.checksum != checksum(m.body)]
+        if verdicts:
+            self._settle([], untried, verdicts, None)
+            return len(verdicts), None
         failure = None
-        try:
-            for verdict in sender.send(batch):
-                verdicts.append(verdict)
-        except Failure as error:
-            failure = error
+        deadline = time.monotonic() + LONGEST_STEP
+        while True:
+            batch, untried = untried[: self._to._batch_size], untried[self._to._batch_size :]
+            before = len(verdicts)
+            try:
+                for verdict in sender.send(batch):
+                    verdicts.append(verdict)
+            except Failure as error:
+                failure = error
+            if len(verdicts) - before < len(batch) or not untried or time.monotonic() > deadline:
+                break
         if isinstance(failure, Refused) and len(batch) == 1:
             verdicts.append(Verdict(batch[0], failure.reason))
-        self._settle(batch, verdicts, failure)
-        self._adapt(batch, bool(verdicts), failure)
+        self._settle(batch, untried, verdicts, failure)
+        self._adapt(batch, len(verdicts) > before, failure)
         return len(verdicts), failure
 
     def _claim(self) -> list[Message]:
@@ -131,12 +143,16 @@ class Courier:
         return batch
 
     def _settle(
-        self, batch: list[Message], verdicts: list[Verdict], failure: Failure | None
+        self,
+        batch: list[Message],
+        untried: list[Message],
+        verdicts: list[Verdict],
+        failure: Failure | None,
     ) -> None:
         arrived = [verdict.message.id for verdict in verdicts if verdict.refusal is None]
         decided = {verdict.message.id for verdict in verdicts}
         rest = [message for message in batch if message.id not in decided]
-        absent = [verdict.message for verdict in verdicts if verdict.refusal is not None]
+        absent = untried + [verdict.message for verdict in verdicts if verdict.refusal is not None]
         if failure is not None and not failure.maybe_stored:
             absent += rest
         update = messages.update()
@@ -161,7 +177,7 @@ class Courier:
         if decided:
             self._streak = max(self._streak, 0) + 1
             if self._streak > 1:
-                self._size = min(self._size * 2, self._to._batch_size)
+                self._size = min(self._size * 2, self._to._batch_size * MOST_BATCHES)
         elif isinstance(failure, Refused):
             self._streak, self._size = 0, len(batch) // 2
         elif failure is not None:
@@ -178,5 +194,11 @@ def _issue_again(connection: Connection, message: int, key: str, body: str) -> N
     if row is not None:  # else it has been superseded meanwhile
         change_rows(connection, messages.update().values(stands=False), [message])
         copy = {name: value for name, value in row._asdict().items() if name != "id"}
-        copy |= {"key": key, "body": body, "state": WAITING, "sent": False}
+        copy |= {
+            "key": key,
+            "body": body,
+            "checksum": checksum(body),
+            "state": WAITING,
+            "sent": False,
+        }
         connection.execute(messages.insert(), copy)

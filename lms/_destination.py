@@ -28,6 +28,7 @@ class Message(NamedTuple):
     body: str
     sent: bool  # whether an earlier try may have reached the destination
     session: str | None  # None for a message that a game wrote itself
+    checksum: int
 
 
 @dataclass(frozen=True)

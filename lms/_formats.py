@@ -40,12 +40,12 @@ _TIMESTAMP = re.compile(
 )
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=256)
 def is_iri(text: str) -> bool:
     return _IRI.fullmatch(text) is not None and not any(map(str.isspace, text))
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=256)
 def is_url(text: str) -> bool:
     return is_iri(text) and _HOST.match(text) is not None
 
@@ -60,6 +60,7 @@ def _is_timestamp(text: str) -> bool:
 def _must(be: str, test: str | Callable[[str], object]) -> AfterValidator:
     passes = re.compile(test).fullmatch if isinstance(test, str) else test
 
+    @lru_cache(maxsize=256)  # most strings recur from one statement to the next
     def check(text: str) -> str:
         if not passes(text):
             raise ValueError(f"{text!r:.100} is not {be}")

@@ -28,7 +28,6 @@ class LrsSender:
         self._client = Client(headers, timeout)
         self._accepted = False  # whether the URL and credentials have worked
         self._readable = True  # some credentials may only write
-        self._voids_doubted = False
         # What is known so far, so that a fault halfway through a comparison loses none of it.
         self._twins: dict[str, bool] = {}  # id that the LRS already had -> whether it may differ
         self._fetched: dict[str, tuple[Json | None, bool]] = {}
@@ -38,8 +37,15 @@ class LrsSender:
 
     def send(self, batch: Sequence[Message]) -> Iterator[Verdict]:
         if not any(message.key in self._twins for message in batch):
-            batch = self._sendable(batch)
-            self._post(batch)
+            batch = _before_own_voids(batch)
+            try:
+                self._post(batch)
+            except Misconfigured as failure:
+                # Stores also answer so to a voiding statement. The others show which it was.
+                others = [message for message in batch if not _target(message)]
+                if failure.maybe_stored or not 0 < len(others) < len(batch):
+                    raise
+                self._post(batch := others)
             yield from (Verdict(message) for message in batch if message.key not in self._twins)
         for message in batch:
             if message.key in self._twins:
@@ -47,16 +53,6 @@ class LrsSender:
                 del self._twins[message.key]
                 self._fetched.clear()
                 yield verdict
-
-    def _sendable(self, batch: Sequence[Message]) -> Sequence[Message]:
-        if self._voids_doubted and not self._accepted:
-            return [message for message in batch if not _target(message)] or batch
-        keys = set()
-        for count, message in enumerate(batch):
-            if _target(message) in keys:  # some stores void only what they already hold
-                return batch[:count]
-            keys.add(message.key)
-        return batch
 
     def _post(self, batch: Sequence[Message]) -> None:
         body = f"[{','.join(message.body for message in batch)}]".encode()
@@ -90,13 +86,10 @@ class LrsSender:
 
     def _failure(self, answer: Answer, batch: Sequence[Message]) -> Failure:
         status, said = answer.status, self._quote(answer)
-        if status in (403, 404):  # also the answers to a voiding statement that is not allowed
-            voids = sum(_target(message) is not None for message in batch)
-            if voids and (self._accepted or voids < len(batch)):
-                self._voids_doubted = True
-                return Refused(f"{said}; the credentials may not be allowed to void", False)
+        if status in (403, 404) and self._accepted and any(map(_target, batch)):
+            return Refused(f"{said}; the credentials may not be allowed to void", False)
         if status in (401, 403):
-            remedy = f"check {USER} and {PASSWORD}, and that they may write statements"
+            remedy = f"check {USER} and {PASSWORD}, and that they may write and void statements"
             if not self._secrets:
                 remedy = f"it needs credentials: set {USER} and {PASSWORD}"
             return Misconfigured(f"{said}; {remedy}", False)
@@ -161,6 +154,16 @@ class LrsSender:
             text = text.replace(secret, "***")
         text = " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text).split())[:300]
         return f"it answered {answer.status}" + (f" ({text})" if text else "")
+
+
+def _before_own_voids(batch: Sequence[Message]) -> Sequence[Message]:
+    """Cut a batch short of voiding any of it, as some stores void only what they already hold."""
+    keys = set()
+    for count, message in enumerate(batch):
+        if _target(message) in keys:
+            return batch[:count]
+        keys.add(message.key)
+    return batch
 
 
 def _target(message: Message) -> str | None:

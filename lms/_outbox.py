@@ -27,6 +27,7 @@ from drillkit.lms._tables import (
     PARKED,
     VERSION_TABLE,
     WAITING,
+    checksum,
     destinations,
     messages,
 )
@@ -59,7 +60,7 @@ class Entry:
     queued: datetime
     learner: LearnerId | None  # this and the session are None for a game's own statement
     session: str | None
-    body: dict[str, Any]
+    body: dict[str, Any]  # empty if it is damaged
 
 
 class Outbox:
@@ -300,5 +301,5 @@ def _entry(row: sa.Row[Any]) -> Entry:
         queued=datetime.fromtimestamp(row.queued, UTC),
         learner=None if row.learner is None else LearnerId(row.issuer, row.learner),
         session=row.session,
-        body=json.loads(row.body),
+        body=json.loads(row.body) if row.checksum == checksum(row.body) else {},
     )

@@ -11,14 +11,24 @@ import sqlalchemy as sa
 from sqlalchemy import Connection, Row
 from sqlalchemy.dialects import postgresql, sqlite
 
-from drillkit._errors import InputError
+from drillkit._errors import FormatError, InputError
 from drillkit.lms._database import lock
 from drillkit.lms._destination import Destination, Draft, destination_id
 from drillkit.lms._locks import lock_subjects
 from drillkit.lms._result import LearnerId, Result, fingerprint
-from drillkit.lms._tables import DISCARDED, PARKED, WAITING, destinations, messages
+from drillkit.lms._tables import DISCARDED, PARKED, WAITING, checksum, destinations, messages
 
 T = TypeVar("T")
+
+# Built once, since building a query takes longer than running it.
+_SETTINGS = sa.select(destinations.c.settings).where(destinations.c.id == sa.bindparam("id"))
+_HISTORY = messages.select().where(
+    messages.c.subject.in_(sa.bindparam("subjects", expanding=True)),
+    messages.c.destination == sa.bindparam("destination"),
+)
+_CHOSEN = messages.c.id.in_(sa.bindparam("ids", expanding=True))
+_STATE_IF_SUPERSEDED = sa.case((messages.c.state == PARKED, DISCARDED), else_=messages.c.state)
+_SUPERSEDE = messages.update().values(stands=False, state=_STATE_IF_SUPERSEDED)
 
 
 class Reported(StrEnum):
@@ -67,9 +77,15 @@ def apply(
     added: list[dict[str, Any]] = []
     for subject, change in latest.items():
         rows, new = history.get(subject, []), current[subject]
-        if new == standing.get(subject):
+        damaged = [row for row in rows if row.stands and row.checksum != checksum(row.body)]
+        if new == standing.get(subject) and all(row.sent for row in damaged):
             rescheduled += [row.id for row in rows if row.state == WAITING and row.due > due]
             continue
+        if any(row.sent for row in damaged):
+            raise FormatError(
+                f"the stored result of session {change.session!r} is damaged, so it cannot be "
+                "taken back; restore the database from a backup"
+            )
         kept = [row for row in rows if row.sent or not row.stands]
         dropped += [row.id for row in rows if row.stands and not row.sent]
         superseded += [row.id for row in kept if row.stands]
@@ -84,14 +100,13 @@ def apply(
             for draft in to._tell(change.result, new, {row.key for row in kept}):
                 added.append(new_row(destination, subject, draft, new, now, due, about))
 
-    state = sa.case((messages.c.state == PARKED, DISCARDED), else_=messages.c.state)
     change_rows(connection, messages.delete(), dropped)
-    change_rows(connection, messages.update().values(stands=False, state=state), superseded)
+    change_rows(connection, _SUPERSEDE, superseded)
     change_rows(connection, messages.update().values(due=due), rescheduled)
     if any(change.result for change in changes):
         register(connection, to)
     if added:
-        connection.execute(messages.insert(), added)
+        _insert(connection, added)
     return outcomes
 
 
@@ -108,7 +123,7 @@ def add(connection: Connection, to: Destination, drafts: Sequence[tuple[Draft, s
             raise InputError(f"the id {draft.key} belongs to a different statement; use a new id")
     if added:
         register(connection, to)
-        connection.execute(messages.insert(), added)
+        _insert(connection, added)
 
 
 def move(connection: Connection, source: Destination, to: Destination) -> int:
@@ -154,6 +169,7 @@ def new_row(
         "issuer": about[0],
         "learner": about[1],
         "session": about[2],
+        "checksum": checksum(draft.body),
         "body": draft.body,
     }
 
@@ -161,8 +177,7 @@ def new_row(
 def register(connection: Connection, to: Destination) -> None:
     """Store a destination and its settings, without locking its row unless they have changed."""
     key, settings = destination_id(to), to._settings()
-    query = sa.select(destinations.c.settings).where(destinations.c.id == key)
-    if connection.scalar(query) != settings:
+    if connection.scalar(_SETTINGS, {"id": key}) != settings:
         insert = sqlite.insert if connection.dialect.name == "sqlite" else postgresql.insert
         row = insert(destinations).values(id=key, kind=to._kind, url=to.url, settings=settings)
         connection.execute(
@@ -172,12 +187,21 @@ def register(connection: Connection, to: Destination) -> None:
 
 def change_rows(connection: Connection, change: sa.Update | sa.Delete, ids: Sequence[int]) -> None:
     for part in parts(ids):
-        connection.execute(change.where(messages.c.id.in_(part)))
+        connection.execute(change.where(_CHOSEN), {"ids": part})
 
 
 def parts(values: Sequence[T]) -> Iterator[Sequence[T]]:
     """Cut values into lists that fit in one query."""
     return (values[start : start + 500] for start in range(0, len(values), 500))
+
+
+def _insert(connection: Connection, rows: list[dict[str, Any]]) -> None:
+    if connection.dialect.driver == "pysqlite":  # which takes these plain values as they are
+        names, marks = ", ".join(f'"{name}"' for name in rows[0]), ", ".join("?" * len(rows[0]))
+        insert = f"INSERT INTO {messages.name} ({names}) VALUES ({marks})"
+        connection.exec_driver_sql(insert, [tuple(row.values()) for row in rows])
+    else:
+        connection.execute(messages.insert(), rows)
 
 
 def _history(
@@ -186,7 +210,6 @@ def _history(
     lock_subjects(connection, destination, subjects)
     found = defaultdict(list)
     for part in parts(subjects):
-        query = messages.select().where(messages.c.subject.in_(part))
-        for row in connection.execute(query.where(messages.c.destination == destination)):
+        for row in connection.execute(_HISTORY, {"subjects": part, "destination": destination}):
             found[row.subject].append(row)
     return {subject: sorted(rows, key=lambda row: row.id) for subject, rows in found.items()}

@@ -2,6 +2,7 @@
 
 import math
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 from urllib.parse import quote
 
@@ -20,7 +21,7 @@ _VERBS = {
 _MUTABLE = frozenset({"id", "timestamp", "stored", "authority", "version", "attachments"})
 
 
-def derived_id(*values: object) -> str:
+def derived_id(*values: str) -> str:
     """Return a UUID that the values decide. It is marked version 5, which every LRS accepts."""
     x = digest(*values)
     return f"{x[:8]}-{x[8:12]}-5{x[13:16]}-{'89ab'[int(x[16], 16) % 4]}{x[17:20]}-{x[20:]}"
@@ -53,7 +54,7 @@ def result_statements(result: Result, fingerprint: str) -> list[Json]:
     statements = [{"id": derived_id(fingerprint), **shared, **overall, "context": context}]
     within = {**context, "contextActivities": {"parent": [{"id": result.activity}]}}
     for each in result.objectives:
-        iri = f"{result.activity.rstrip('/')}/objectives/{quote(each.id, safe='')}"
+        iri = f"{result.activity.rstrip('/')}/objectives/{_escape(each.id)}"
         graded = _graded(each, iri, "objective")
         statements.append(
             {"id": derived_id(fingerprint, each.id), **shared, **graded, "context": within}
@@ -92,10 +93,15 @@ def _same(a: Any, b: Any, key: str = "") -> bool:
     return bool(a == b or (a in (None, {}, []) and b in (None, {}, [])))
 
 
+@lru_cache(maxsize=256)
+def _escape(text: str) -> str:
+    return quote(text, safe="")
+
+
 def _actor(learner: LearnerId) -> Json:
     home = learner.issuer
     if not (home.startswith(("http://", "https://")) and is_url(home)):
-        home = f"{NAMESPACE}/issuers/{quote(home, safe='')}"
+        home = f"{NAMESPACE}/issuers/{_escape(home)}"
     return {"objectType": "Agent", "account": {"homePage": home, "name": learner.id}}
 
 

@@ -1,5 +1,6 @@
 """The outbox's tables as they are now. A change here needs a revision in _migrations."""
 
+import zlib
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -37,8 +38,14 @@ messages = sa.Table(
     sa.Column("issuer", sa.Text),  # these three are null for a game's own statement
     sa.Column("learner", sa.Text),
     sa.Column("session", sa.Text),
+    sa.Column("checksum", sa.BigInteger, nullable=False),
     sa.Column("body", sa.Text, nullable=False),
     sa.Index("lms_messages_subject", "subject"),
     sa.Index("lms_messages_state", "state", "destination", "id"),
     sqlite_autoincrement=True,  # ids give the order, so none is ever used again
 )
+
+
+def checksum(body: str) -> int:
+    """Return what shows that a body is still the one queued. SQLite would not notice a change."""
+    return zlib.crc32(body.encode())

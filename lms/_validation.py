@@ -16,6 +16,7 @@ from pydantic import (
     ValidationInfo,
     with_config,
 )
+from pydantic_core import to_json
 from typing_extensions import TypedDict
 
 from drillkit._errors import InputError
@@ -64,7 +65,9 @@ def encode(statement: Mapping[str, Any], version: str) -> str:
     """Validate a statement, and return it as compact JSON."""
     try:
         _STATEMENT.validate_python(statement, context=version)
-        body = _to_json(statement)
+        content = to_json(statement)
+        if b"NaN" in content or b"Infinity" in content:  # pydantic lets them into extensions
+            json.dumps(statement, allow_nan=False)
     except ValidationError as error:
         first = error.errors(include_url=False)[0]
         path = ".".join(str(part) for part in first["loc"] if not str(part).startswith("<"))
@@ -74,14 +77,11 @@ def encode(statement: Mapping[str, Any], version: str) -> str:
         raise InputError(f"invalid statement: {path[:200] or 'the whole'}: {cause}") from None
     except ValueError as error:
         raise InputError(f"invalid statement: {error}") from None
-    if len(body) > MAX_BYTES:
+    if len(content) > MAX_BYTES:
         raise InputError(f"a statement may take {MAX_BYTES:,} bytes at most; link to large data")
-    if body.count("{") + body.count("[") > MAX_DEPTH and _too_deep(statement, MAX_DEPTH):
+    if content.count(b"{") + content.count(b"[") > MAX_DEPTH and _too_deep(statement, MAX_DEPTH):
         raise InputError(f"a statement may nest {MAX_DEPTH} levels at most; flatten its extensions")
-    return body
-
-
-_to_json = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False).encode
+    return content.decode()
 
 
 def _too_deep(value: object, levels: int) -> bool:

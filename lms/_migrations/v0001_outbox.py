@@ -31,6 +31,7 @@ def upgrade() -> None:
         sa.Column("issuer", sa.Text),
         sa.Column("learner", sa.Text),
         sa.Column("session", sa.Text),
+        sa.Column("checksum", sa.BigInteger, nullable=False),
         sa.Column("body", sa.Text, nullable=False),
         sqlite_autoincrement=True,
     )

@@ -139,7 +139,7 @@ class _Handler(BaseHTTPRequestHandler):
         lines = [f"HTTP/1.1 {status} Status", f"Content-Length: {len(body)}"]
         lines += [f"{name}: {value}" for name, value in headers.items()]
         whole = "\r\n".join([*lines, "", ""]).encode() + body
-        at_once = {"trickle": len(whole) - len(body), "trickle-head": 0}.get(fault, len(whole))
+        at_once = 0 if fault == "trickle-head" else len(whole) - len(body) * (fault == "trickle")
         self.wfile.write(whole[:at_once])
         for byte in whole[at_once:]:
             if lrs._closing.wait(0.1):

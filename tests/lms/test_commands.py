@@ -1,0 +1,65 @@
+import pytest
+
+from drillkit.lms import LRS, Outbox
+from tests.support.results import result, results
+
+
+@pytest.fixture
+def queued(fake_lrs):
+    """Two held statements in the default database."""
+    with Outbox() as outbox:
+        outbox.report_many(results(2, objectives=[]), to=LRS(fake_lrs.url, version="2.0"), hold=60)
+
+
+def test_deliver_sends_all_with_the_environments_credentials(cli, queued, fake_lrs, monkeypatch):
+    fake_lrs.credentials = ("game", "secret")
+    run = cli("lms", "deliver")
+    assert (run.code, run.out) == (1, "Statements: 0 delivered, 2 waiting, 0 parked.\n")
+    assert "DRILLKIT_LRS_USER" in run.err
+
+    monkeypatch.setenv("DRILLKIT_LRS_USER", "game")
+    monkeypatch.setenv("DRILLKIT_LRS_PASSWORD", "secret")
+    run = cli("lms", "deliver", "--json", "--timeout", 5)
+    assert (run.code, run.json) == (0, {"delivered": 2, "waiting": 0, "parked": 0, "error": None})
+    assert fake_lrs.calls[-1][2]["X-Experience-API-Version"] == "2.0.0"
+
+
+def test_a_parked_statement_is_shown_and_retried_by_hand(cli, queued, fake_lrs):
+    fake_lrs.script = [(400, {}, ""), (400, {}, "[red]no\x1b[0m")]
+    assert [cli("lms", "deliver").code for _ in range(2)] == [1, 1]
+    assert "400 ([red]no [0m)" in cli("lms", "outbox").out
+    listed = cli("lms", "outbox", "--json").json
+    assert listed["counts"] == {"waiting": 0, "parked": 1, "delivered": 1, "discarded": 0}
+    [entry] = listed["entries"]
+    assert (entry["state"], entry["learner"]["id"]) == ("parked", "l0")
+
+    assert cli("lms", "outbox", "--discard", entry["id"]).code == 0
+    assert (cli("lms", "deliver").code, len(fake_lrs.statements)) == (0, 1)
+    assert cli("lms", "outbox", "--retry", entry["id"]).code == 0
+    assert (cli("lms", "deliver").code, len(fake_lrs.statements)) == (0, 2)
+
+
+def test_an_address_is_corrected(cli, fake_lrs):
+    with Outbox() as outbox:
+        outbox.report(result(), to=LRS(fake_lrs.url + "x"))
+    assert "--move-to" in cli("lms", "deliver", "--lrs", fake_lrs.url).err
+    assert cli("lms", "outbox", "--lrs", fake_lrs.url + "x", "--move-to", fake_lrs.url).code == 0
+    assert (cli("lms", "deliver").code, len(fake_lrs.statements)) == (0, 3)
+
+
+@pytest.mark.parametrize(
+    ("args", "cause"),
+    [
+        (["deliver", "--db", "no-such.db"], "no such database"),
+        (["deliver", "--lrs", "example.org"], "must look like"),
+        (["deliver", "--xapi-version", "3"], "not supported"),
+        (["deliver", "--timeout", "0"], "more than 0"),
+        (["outbox", "--retry", "123"], "no statement"),
+        (["outbox", "--discard"], "needs some"),
+        (["outbox", "--state", "lost"], "no state"),
+    ],
+)
+def test_bad_input_exits_2(cli, queued, args, cause):
+    run = cli("lms", *args)
+    assert (run.code, run.out) == (2, "")
+    assert cause in run.err
