@@ -23,10 +23,12 @@ SHAPES = {
     "five extra columns": {"sessions": 2000, "extras": True},
     "ISO dates": {"sessions": 2000, "clock": "iso"},
     "epoch milliseconds": {"sessions": 2000, "clock": "epoch"},
+    "quoted, CRLF": {"sessions": 2000, "quote_style": "non_numeric", "line_terminator": "\r\n"},
+    "decimal commas": {"sessions": 2000, "separator": ";", "decimal_comma": True},
 }
 
 
-def simulate(rows, sessions, interleaved=False, extras=False, clock="game"):
+def simulate(path, rows, sessions, interleaved=False, extras=False, clock="game", **dialect):
     random = np.random.default_rng(0)
 
     def words(prefix, count, share=1.0):
@@ -55,12 +57,13 @@ def simulate(rows, sessions, interleaved=False, extras=False, clock="game"):
     epoch = pl.col("time") + 1_744_553_109_000
     iso = epoch.cast(pl.Datetime("ms")).dt.to_string("%Y-%m-%dT%H:%M:%S%.3fZ")
     game = (pl.col("time") / 1000).round(3)
-    return frame.with_columns({"game": game, "epoch": epoch, "iso": iso}[clock])
+    frame.with_columns({"game": game, "epoch": epoch, "iso": iso}[clock]).write_csv(path, **dialect)
 
 
-def with_pandas(path, dates):
-    frame = pd.read_csv(path)
-    if dates:
+def with_pandas(path, shape):
+    decimal = "," if shape.get("decimal_comma") else "."
+    frame = pd.read_csv(path, sep=shape.get("separator", ","), decimal=decimal)
+    if shape.get("clock") == "iso":
         frame["time"] = pd.to_datetime(frame["time"], format="ISO8601")
     return frame, frame.groupby("session", sort=False).indices
 
@@ -87,10 +90,10 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "play.csv")
         for name, shape in SHAPES.items():
-            simulate(args.rows, **shape).write_csv(path)
+            simulate(path, args.rows, **shape)
             runs = []
             for _ in range(args.repeats):
-                peer = timed(with_pandas, path, shape.get("clock") == "iso")[0]
+                peer = timed(with_pandas, path, shape)[0]
                 load = timed(read_events, path)[0]
                 build, sessions = timed(build_all, path)
                 assert sum(map(len, sessions)) == args.rows

@@ -18,6 +18,11 @@ BLANKS = " \t\n\r\0\u00a0\u202f\u3000\ufeff"
 _NUMBER = (
     r"^-?(?:(?:0|[1-9][0-9]*)(?:[eE][-+][0-9]+)?|(?:0|[1-9][0-9]*)?\.[0-9]+(?:[eE][-+]?[0-9]+)?)$"
 )
+# Accountants' negatives, full-width digits and a spreadsheet's errors.
+ODD_NUMBER = (
+    r"^(?:\([0-9]+(?:\.[0-9]+)?\)|[0-9][0-9.,]*-|[-\uff0d]?[\uff10-\uff19][\uff0e\uff10-\uff19]*"
+    r"|#(?:DIV/0!|N/A|NAME\?|NUM!|REF!|VALUE!))$"
+)
 _LABEL_NAME = re.compile(r"(?:^|[._])(?:id|version|code|level|stage|item|task)$|[a-z]I[dD]$")
 _DOTTED_LABEL = r"^[1-9][0-9]*\.[1-9][0-9]*0$"  # level 1.10 is not level 1.1
 _SPACES = " \u00a0\u202f'\u2019"

@@ -27,9 +27,11 @@ _MONTHS = [
 ]
 _YEARS = range(1700, 2200)  # well within what 64 bits of nanoseconds hold
 _ISO = re.compile(r"\d{4}-\d\d-\d\d([T ])\d\d:\d\d:\d\d(?:\.\d+)?(Z|[-+]\d\d:?\d\d)?")
+_MONTH = "(?:" + "|".join(month[:3] for month in _MONTHS) + ")[a-z]{0,6}"
 _STAMP = (
     r"(?i)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-    r"(?<day>(?:[0-9]{1,4}|[a-z]{3,9})[-/. ]+(?:[0-9]{1,2}|[a-z]{3,9})[-/., ]+[0-9]{1,4}|[0-9]{8})"
+    rf"(?<day>(?:[0-9]{{1,4}}|{_MONTH})[-/. ]+(?:[0-9]{{1,2}}|{_MONTH})[-/., ]+[0-9]{{1,4}}"
+    r"|[0-9]{8})"
     r"(?:[T_, -]+(?<hour>[0-9]{1,2})[:.]?(?<minute>[0-5][0-9])"
     r"(?:[:.]?(?<second>[0-5][0-9]|60)(?:[.,:](?<fraction>[0-9]+))?)?\s*(?<half>[ap]m)?"
     r"\s*(?<zone>Z|UTC|GMT|(?:UTC|GMT)?[-+][0-9]{1,2}(?::?[0-5][0-9])?)?)?$"

@@ -17,7 +17,7 @@ import polars as pl
 from drillkit._cells import BLANKS
 from drillkit._errors import InputError
 from drillkit._options import ReadOptions
-from drillkit._table import HEADER_ROWS, Table, find_header, from_grid, note_title
+from drillkit._table import HEADER_ROWS, Table, check_size, find_header, from_grid, note_title
 
 SEPARATORS = ",;\t|"
 MAX_COLUMNS = 10_000
@@ -47,6 +47,7 @@ def read_delimited(
         return _rows(rest, separator, header_line, path)
 
     header = next(rows())[1]
+    check_size(int(np.count_nonzero(np.frombuffer(rest, np.uint8) == _NEWLINE)), len(header), path)
     body = _read_regular(rest, separator, len(header))
     tidy = body is not None and _is_tidy(rest, separator)
     if body is None:

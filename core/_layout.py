@@ -106,12 +106,19 @@ def role_text(table: Table, names: Sequence[str], role: str) -> pl.Series:
     """Return the text of a role's column, or of its columns joined."""
     parts = [table.text(name).alias(str(index)) for index, name in enumerate(names)]
     if len(parts) == 1:
-        return parts[0]
+        return parts[0] if role == "time" else _unfloat(parts[0])
     if role == "time":  # a spreadsheet's date comes with a midnight
         parts[0] = parts[0].str.strip_suffix(" 00:00:00")
         return pl.select(pl.concat_str(parts, separator=" ")).to_series()
     joined = pl.select(pl.concat_str(parts, separator="/", ignore_nulls=True)).to_series()
     return joined.set(joined == "", None)
+
+
+def _unfloat(ids: pl.Series) -> pl.Series:
+    """Undo what pandas does to a column of whole numbers with gaps: it saves 3 as 3.0."""
+    if ids.null_count() and ids.str.ends_with(".0").all() and ids.str.contains(r"^\d+\.0$").all():
+        return ids.str.strip_suffix(".0")
+    return ids
 
 
 def _resolve(table: Table, name: str, role: str) -> list[str]:
@@ -150,7 +157,7 @@ def _missing(table: Table, role: str, columns: Mapping[str, list[str]]) -> str:
 
 
 def _is_clock(table: Table, name: str) -> bool:
-    if name == "date" or "date" not in table.columns:
+    if name == "date" or "date" not in table.columns or not table.height:
         return False
     cell = table.text(name)[0] or ""
     return bool(re.match(CLOCK, re.sub(r"(?i)\s*[ap]m$", "", cell)))

@@ -4,8 +4,8 @@ import re
 import unicodedata
 import warnings
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
 from drillkit._errors import DrillkitWarning, InputError, suggestion
 
@@ -40,13 +40,17 @@ class ReadOptions:
             raise InputError(
                 f"unknown encoding {self.encoding!r}; use a name such as 'utf-8' or 'cp1252'"
             ) from None
-        try:
-            if self.timezone is not None:
-                ZoneInfo(self.timezone)
-        except (LookupError, ValueError, OSError):
-            raise InputError(
-                f"unknown time zone {self.timezone!r}; use a name such as 'Europe/Berlin'"
-            ) from None
+        if self.timezone is not None:
+            _check_timezone(self.timezone)
+
+
+def _check_timezone(name: str) -> None:
+    import polars as pl  # it has its own list of zones, which Windows lacks
+
+    try:
+        pl.Series([0]).cast(pl.Datetime).dt.replace_time_zone(name or "?")
+    except pl.exceptions.PolarsError:
+        raise InputError(f"unknown time zone {name!r}; use one such as 'Europe/Berlin'") from None
 
 
 def check_choice(name: str, value: str | None, *choices: str) -> None:
@@ -74,6 +78,7 @@ def _argument(text: str) -> str:
     return text if re.fullmatch(r"\w[\w=+./-]*", text) else f'"{text}"'
 
 
+@lru_cache(maxsize=4096)
 def fold(name: str) -> str:
     """Reduce a column's name to what matters in matching it.
 

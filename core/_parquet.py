@@ -9,16 +9,13 @@ from drillkit._cells import float_text
 from drillkit._errors import InputError
 from drillkit._options import ReadOptions
 from drillkit._records import add_fields
-from drillkit._table import Table, field_names
-
-MAX_CELLS = 200_000_000
+from drillkit._table import Table, check_size, field_names
 
 
 def read_parquet(raw: bytes, path: Path, options: ReadOptions) -> Table:
     try:
         scan = pl.scan_parquet(io.BytesIO(raw))
-        if scan.select(pl.len()).collect().item() * len(scan.collect_schema()) > MAX_CELLS:
-            raise InputError(f"it has more than {MAX_CELLS:,} cells; split it", path=path)
+        check_size(scan.select(pl.len()).collect().item(), len(scan.collect_schema()), path)
         frame = scan.collect().drop("__index_level_0__", strict=False)  # pandas' row numbers
         frame.columns = field_names(frame.columns)
         flat = {each.name: _text(each) for each in frame if not each.dtype.is_nested()}

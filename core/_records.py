@@ -20,6 +20,7 @@ from drillkit._table import Field, Table, field_names
 
 MAX_DEPTH = 32
 MAX_LIST = 32  # a longer list stays in one field, as JSON text
+MAX_SHARED = 2**28  # characters, of a batch's own fields times its records
 TOO_DEEP = f"values are nested more than {MAX_DEPTH} deep; flatten them"
 
 _BATCHES = ("events", "statements")  # any object may hold its records under these keys
@@ -84,6 +85,13 @@ def read_records(text: str, path: Path) -> Records:
             if shared.get("more"):
                 warn("this is one page of statements, and the LRS has more to give", path)
             shared = {}
+        if len(repr(shared)) * len(value[key]) > MAX_SHARED:
+            raise InputError(
+                f"the fields beside {key!r} are too large to repeat in each of its records; "
+                "remove them",
+                path=path,
+                line=line(offset, keys),
+            )
         for index, each in enumerate(value[key]):
             each = shared | each if shared and type(each) is dict else each
             add(each, offset, (*keys, key, index), _BATCHES)
@@ -254,16 +262,22 @@ def expand_json_cells(table: Table) -> None:
     """Replace each column whose cells are JSON objects with the fields of those objects."""
     for name, column in list(table.columns.items()):
         if isinstance(column, pl.Series):
-            sample = column.drop_nulls().head(20).to_list()
+            likely = (
+                column.str.ends_with("}").any() or (column.head(20).str.contains("^ *[{]")).any()
+            )
         else:
-            sample = [] if column.verbatim else column.values[:20]
-        if any(type(cell) is str and re.match(r'\s*\{\s*["}]', cell) for cell in sample):
-            cells = table.text(name)
-            is_object = cells.str.contains(r'^\{\s*["}]').fill_null(False)
-            rest = cells.set(is_object, None)
+            likely = not column.verbatim and any(
+                type(cell) is str and cell[0] == "{" for cell in column.values
+            )
+        if not likely:
+            continue
+        cells = table.text(name)
+        is_object = cells.str.contains(r'^\{\s*["}]').fill_null(False)
+        rest = cells.set(is_object | cells.is_in(["None", "null", "NULL"]).fill_null(False), None)
+        if is_object.sum() > rest.count():  # not a chat in which someone typed a brace
             del table.columns[name]
             add_fields(table, _decoded(table, name, cells, is_object))
-            if rest.null_count() < len(rest):
+            if rest.count():
                 table.columns[name] = rest
 
 

@@ -19,6 +19,7 @@ from drillkit._event import as_text
 from drillkit._options import ReadOptions, fold, option, shown, warn
 
 HEADER_ROWS = 50  # how far down a file its header may be
+MAX_CELLS = 200_000_000
 
 
 @dataclass
@@ -27,7 +28,7 @@ class Field:
 
     rows: list[int] = field(default_factory=list)
     values: list[Any] = field(default_factory=list)
-    verbatim: bool = False  # its text is never taken for JSON
+    verbatim: bool = False  # its text is never taken for a number or for JSON
 
 
 @dataclass
@@ -91,7 +92,11 @@ class Table:
         """Return the rows of a column that are not empty, and their plain Python values."""
         column = self.columns[name]
         if isinstance(column, Field):
-            return np.array(column.rows, dtype=np.int64), _cells.objects(column.values)
+            values = _cells.objects(column.values)
+            texts = [] if column.verbatim else [i for i, v in enumerate(values) if type(v) is str]
+            if texts:
+                values[texts] = self._parse(pl.Series(values[texts].tolist()), name)
+            return np.array(column.rows, dtype=np.int64), values
         if not _cells.repeats(column):
             cells = self.text(name)
             rows = cells.is_not_null().arg_true().to_numpy()
@@ -103,6 +108,12 @@ class Table:
         return rows, self._parse(distinct.fill_null(""), name)[codes[rows]]
 
     def _parse(self, cells: pl.Series, name: str) -> Objects:
+        if (odd := first(cells.str.contains(_cells.ODD_NUMBER))) is not None:
+            warn(
+                f"{shown(cells[odd])} in column {name!r} was kept as text; if it stands for a "
+                "number, write it like -12.5",
+                self.path,
+            )
         mark = self.options.decimal or self._mark or self._likely_mark
         row = None if self.options.decimal else first(_cells.with_commas(cells))
         if row is not None and mark == "." and "." not in self._marks:
@@ -124,6 +135,8 @@ class Table:
 
     @cached_property
     def _marks(self) -> set[str]:
+        if any(isinstance(each, Field) for each in self.columns.values()) and not self.separator:
+            return {"."}  # JSON has one way to write numbers
         return set().union(*map(_cells.marks_shown, self._text_columns()))
 
     @cached_property
@@ -135,6 +148,11 @@ class Table:
 
     def _text_columns(self) -> list[pl.Series]:
         return [self.text(n) for n, each in self.columns.items() if isinstance(each, pl.Series)]
+
+
+def check_size(height: int, width: int, path: Path) -> None:
+    if height * width > MAX_CELLS:
+        raise InputError(f"it has more than {MAX_CELLS:,} cells; split it", path=path)
 
 
 def field_name(header: str) -> str:
@@ -158,8 +176,10 @@ def find_header(rows: Sequence[Sequence[str]], expected: Collection[str]) -> tup
     """Return which of a file's first rows is its header, and how many expected names it has."""
     known = set(map(fold, expected)) - {""}
     hits = [len(known.intersection(fold(cell[:200]) for cell in row)) for row in rows]
-    if max(hits) >= 2:
-        return hits.index(max(hits)), max(hits)
+    for enough in (3, 2):
+        for index, count in enumerate(hits):
+            if count >= enough:
+                return index, count
     filled = [sum(bool(cell.strip(BLANKS)) for cell in row) for row in rows]
     wide = next(index for index, count in enumerate(filled) if 2 * count >= max(filled))
     return wide, hits[wide]

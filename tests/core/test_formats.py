@@ -195,11 +195,15 @@ def test_files_that_would_fill_the_memory_are_refused(tmp_path):
     with zipfile.ZipFile(book, "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/filler.xml", bytes(65 * 2**20))
     assert "unpacks to more than 64 MiB" in str(refusal(book))
+    wide = ",".join(HEADER + [f"c{n}" for n in range(5000)]) + "\n" * 50_000
+    assert "200,000,000 cells" in str(refusal(write(tmp_path / "wide.csv", wide)))
+    batch = {"notes": "x" * 100_000, "events": [{}] * 5000}
+    assert "too large to repeat" in str(refusal(write(tmp_path / "batch.json", batch)))
     far = write_xlsx(tmp_path / "b.xlsx", Log=[HEADER, *[[]] * 5000, {"XFD": 1}])
     assert "reaches to XFD5002" in str(refusal(far))
 
 
-@pytest.mark.parametrize("content", ["session,time,type\n", "[]", '{"events": []}'])
+@pytest.mark.parametrize("content", ["session,date,time,type\n", "[]", '{"events": []}'])
 def test_a_log_with_no_rows_is_empty(tmp_path, content):
     with pytest.warns(DrillkitWarning, match="no events"):
         assert read_events(write(tmp_path / "log", content)) == {}
@@ -240,6 +244,35 @@ def test_a_pair_of_numbers_is_not_taken_for_a_decimal(tmp_path):
 def test_cells(tmp_path, name, cell, value):
     path = write(tmp_path / "a.csv", f"session,time,type,{name}\ns,1,a,{cell}\ns,2,a,{cell}\n")
     assert [repr(event.data[name]) for event in read_events(path)["s"]] == [repr(value)] * 2
+
+
+@pytest.mark.parametrize("cell", ["(20)", "20-", "\uff12\uff10", "#N/A"])
+def test_odd_numbers_are_reported(tmp_path, cell):
+    path = write(tmp_path / "a.csv", f"session,time,type,x\ns,1,a,{cell}\n")
+    with pytest.warns(DrillkitWarning, match="kept as text"):
+        assert read_events(path)["s"][0].data == {"x": cell}
+
+
+def test_json_with_every_value_in_quotes(tmp_path):
+    path = write(tmp_path / "a.json", list(csv.DictReader(io.StringIO(CSV))))
+    assert typed(read_events(path)) == typed(EVENTS)
+
+
+def test_ids_that_pandas_made_floats(tmp_path):
+    path = write(tmp_path / "a.csv", "session,time,type,target\n1.0,1,a,3.0\n1.0,2,a,\n")
+    assert read_events(path) == {"1.0": [Event(1, "a", None, "3"), Event(2, "a")]}
+
+
+def test_json_in_cells(tmp_path):
+    rows = [["s", 1, "a", "null", "hi"]] * 30 + [["s", 2, "a", '{"hp": 3}', '{"}']]
+    path = write(tmp_path / "a.csv", as_csv([[*HEADER[:3], "payload", "chat"], *rows]))
+    first, *_, last = read_events(path)["s"]
+    assert (first.data, last.data) == ({"chat": "hi"}, {"hp": 3, "chat": '{"}'})
+
+
+def test_a_row_of_likely_names_is_not_the_header(tmp_path):
+    path = write(tmp_path / "a.csv", "session,time,type,a,b\nmatch,1,action,player,agent\n")
+    assert times(read_events(path)) == {"match": [1]}
 
 
 def test_sheets(tmp_path):
