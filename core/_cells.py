@@ -26,6 +26,8 @@ ODD_NUMBER = (
 _LABEL_NAME = re.compile(r"(?:^|[._])(?:id|version|code|level|stage|item|task)$|[a-z]I[dD]$")
 _DOTTED_LABEL = r"^[1-9][0-9]*\.[1-9][0-9]*0$"  # level 1.10 is not level 1.1
 _SPACES = " \u00a0\u202f'\u2019"
+UNUSUAL = rf"{ODD_NUMBER}|^\u2212|^-?[0-9]+[,{_SPACES}]|^-?[0-9.]+,"  # needs more than `parse`
+_TRUTHS = {"true": True, "false": False}
 _OTHER = {".": ",", ",": "."}
 
 
@@ -94,6 +96,15 @@ def respell(cells: pl.Series, mark: str, *, thousands: bool) -> pl.Series:
     return cells.str.replace_many(changes).zip_with(numeric.fill_null(False), cells)
 
 
+def ungrouped(cells: pl.Series, mark: str) -> pl.Series | None:
+    """Respell quickly, if every cell is a number with this decimal mark and no other marks."""
+    if cells.str.contains(_OTHER[mark], literal=True).any():
+        return None
+    plain = cells.str.replace(",", ".", literal=True) if mark == "," else cells
+    numbers = plain.cast(pl.Float64, strict=False)
+    return plain if numbers.null_count() == cells.null_count() else None
+
+
 def parse(cells: pl.Series, name: str) -> Objects:
     """Return cells without nulls as int, float, bool or str.
 
@@ -112,15 +123,16 @@ def parse(cells: pl.Series, name: str) -> Objects:
     values[whole] = numbers[whole].astype(np.int64)
     values[numeric & ~whole] = numbers[numeric & ~whole]
     rows = np.flatnonzero(~numeric)
-    words = cells.gather(rows)
-    values[rows] = objects(words.to_list())
-    for truth in (True, False):
-        values[rows[words.str.contains(f"(?i)^{truth}$").to_numpy()]] = truth
+    if len(rows):
+        words = cells.gather(rows).to_list()
+        values[rows] = objects([_TRUTHS.get(word.lower(), word) for word in words])
     return values
 
 
 def repeats(cells: pl.Series) -> bool:
-    """Tell whether a column is made of few distinct cells, which are then best handled once."""
+    """Tell whether a long column has few distinct cells, which are then best handled once."""
+    if len(cells) < 2000:
+        return False
     sample = cells.gather_every(len(cells) // 4000 + 1)
     return sample.n_unique() < 0.8 * len(sample)
 

@@ -80,7 +80,9 @@ def to_utf8(raw: bytes, encoding: str | None, path: Path) -> bytes:
         except UnicodeError:
             raise InputError(f"this is not {encoding} text; save it as UTF-8", path=path) from None
     if b"\r" in raw:
-        raw = raw.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        alone = re.search(rb"\r[^\n]", raw)
+        raw = raw.replace(b"\r\n", b"\n") if alone else raw.replace(b"\r", b"")
+        raw = raw.replace(b"\r", b"\n")
     return raw
 
 

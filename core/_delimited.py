@@ -11,17 +11,16 @@ from collections.abc import Collection, Iterator
 from itertools import islice
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 
 from drillkit._cells import BLANKS
 from drillkit._errors import InputError
 from drillkit._options import ReadOptions
+from drillkit._survey import Survey, survey
 from drillkit._table import HEADER_ROWS, Table, check_size, find_header, from_grid, note_title
 
 SEPARATORS = ",;\t|"
 MAX_COLUMNS = 10_000
-_NEWLINE, _QUOTE = b'\n"'
 
 
 def read_delimited(
@@ -47,9 +46,10 @@ def read_delimited(
         return _rows(rest, separator, header_line, path)
 
     header = next(rows())[1]
-    check_size(int(np.count_nonzero(np.frombuffer(rest, np.uint8) == _NEWLINE)), len(header), path)
-    body = _read_regular(rest, separator, len(header))
-    tidy = body is not None and _is_tidy(rest, separator)
+    shape = survey(rest, separator)
+    check_size(shape.lines, len(header), path)
+    body = _read_regular(rest, separator, len(header), shape) if shape.regular else None
+    tidy = body is not None and shape.tidy
     if body is None:
         body = _read_any(islice(rows(), 1, None), header, separator, path)
     return from_grid(
@@ -72,7 +72,7 @@ def _find_layout(
     sample = islice(io.BytesIO(raw), blank_lines, blank_lines + HEADER_ROWS)
     lines = [line[: 2**18].decode(errors="ignore") for line in sample] or [""]
     best: tuple[tuple[int, ...], tuple[str, list[list[str]], int]] | None = None
-    for separator in separators:
+    for separator in [s for s in separators if any(s in line for line in lines)] or separators[0]:
         top = [next(csv.reader([n], delimiter=separator, skipinitialspace=True), []) for n in lines]
         index, hits = find_header([row[:MAX_COLUMNS] for row in top], expected)
         width = len(top[index])
@@ -83,36 +83,20 @@ def _find_layout(
     return best[1]
 
 
-def _read_regular(raw: bytes, separator: str, width: int) -> pl.DataFrame | None:
-    """Return the rows below the header, if each is whole and quoted by the book."""
-    codes = np.frombuffer(raw, np.uint8)
-    separators = codes == ord(separator)
-    outside = None
-    if b'"' in raw:
-        is_quote = codes == _QUOTE
-        quotes = np.flatnonzero(is_quote)
-        opening, closing = quotes[0::2], quotes[1::2]
-        beside = np.r_[opening[opening > 0] - 1, closing[closing < len(codes) - 1] + 1]
-        if len(quotes) % 2 or not np.isin(codes[beside], [_QUOTE, _NEWLINE, ord(separator)]).all():
-            return None
-        outside = ~np.logical_xor.accumulate(is_quote)
-        separators &= outside
+def _read_regular(raw: bytes, separator: str, width: int, shape: Survey) -> pl.DataFrame | None:
+    """Return the rows below the header, if each is whole."""
+    if raw.endswith(separator.encode()):
+        raw += b"\n"  # or polars overlooks a last cell too many
     schema = {str(index): pl.String for index in range(width)}
     try:
-        frame = pl.read_csv(raw, has_header=False, separator=separator, schema=schema)
+        frame = pl.read_csv(
+            raw, has_header=False, separator=separator, schema=schema, null_values=""
+        )
     except pl.exceptions.PolarsError:
         return None
     # polars refuses a long row but pads a short one, which leaves a separator missing.
-    missing = frame.height * (width - 1) - np.count_nonzero(separators)
-    if missing:
-        ends = codes == _NEWLINE if outside is None else (codes == _NEWLINE) & outside
-        if missing != np.count_nonzero(ends[1:] & ends[:-1]) * (width - 1):
-            return None
-    return frame[1:]
-
-
-def _is_tidy(raw: bytes, separator: str) -> bool:
-    return raw.isascii() and not any(each in raw for each in b' "\0\t' if each != ord(separator))
+    whole = shape.separators == (frame.height - shape.blank_lines) * (width - 1)
+    return frame[1:] if whole else None
 
 
 def _rows(raw: bytes, separator: str, line: int, path: Path) -> Iterator[tuple[int, list[str]]]:

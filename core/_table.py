@@ -74,6 +74,10 @@ class Table:
 
     def numerals(self, cells: pl.Series) -> pl.Series:
         """Respell cells that should all be numbers with a decimal point and nothing else."""
+        early = {self.options.decimal} if self.options.decimal else _cells.marks_shown(cells[:1000])
+        if len(early) == 1 and (plain := _cells.ungrouped(cells, min(early))) is not None:
+            self._mark = min(early)
+            return plain
         shows = _cells.marks_shown(cells)
         row = first(_cells.with_commas(cells))
         if self.options.decimal or len(shows) == 1:
@@ -102,19 +106,21 @@ class Table:
             rows = cells.is_not_null().arg_true().to_numpy()
             return rows, self._parse(cells.drop_nulls(), name)
         distinct, codes = _cells.encode(column)
-        distinct = _cells.tidy(distinct)
+        distinct = distinct if self.tidy else _cells.tidy(distinct)
         filled = np.append(distinct.is_not_null().to_numpy(), False)
         rows = np.flatnonzero(filled[codes])
         return rows, self._parse(distinct.fill_null(""), name)[codes[rows]]
 
     def _parse(self, cells: pl.Series, name: str) -> Objects:
+        mark = self.options.decimal or self._mark or self._likely_mark
+        if mark == "." and not cells.str.contains(_cells.UNUSUAL).any():
+            return _cells.parse(cells, name)
         if (odd := first(cells.str.contains(_cells.ODD_NUMBER))) is not None:
             warn(
                 f"{shown(cells[odd])} in column {name!r} was kept as text; if it stands for a "
                 "number, write it like -12.5",
                 self.path,
             )
-        mark = self.options.decimal or self._mark or self._likely_mark
         row = None if self.options.decimal else first(_cells.with_commas(cells))
         if row is not None and mark == "." and "." not in self._marks:
             warn(
@@ -126,8 +132,6 @@ class Table:
         return _cells.parse(self._respell(cells, mark), name)
 
     def _respell(self, cells: pl.Series, mark: str) -> pl.Series:
-        if mark == "." and not cells.str.contains(",", literal=True).any():
-            return _cells.respell(cells, mark, thousands=False)
         # Where cells have types, a real number arrives with a point whatever the locale.
         typed = mark == "," and self.separator is None
         thousands = not typed and _cells.marks_shown(cells) <= {mark}

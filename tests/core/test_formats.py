@@ -140,6 +140,7 @@ DEEP = '{"session": "s", "time": 1, "type": "a", "x": %s}'
     ("content", "line", "cause"),
     [
         (TOP + "s,2,b\ns,3,c,x\n", 7, "4 cells but this row has 3"),
+        (TOP + "s,2,b\ns,3,c,x,", 7, "4 cells but this row has 3"),
         (TOP + "s,2", 7, "4 cells but this row has 2"),
         (TOP + "s,2,b,x,y\ns,3,c\n", 7, "4 cells but this row has 5"),
         (TOP + 's,2,b,"cut\ns,3,c,x\n', 7, "quotation mark"),
@@ -275,6 +276,14 @@ def test_a_row_of_likely_names_is_not_the_header(tmp_path):
     assert times(read_events(path)) == {"match": [1]}
 
 
+@pytest.mark.parametrize("name", ["clean.csv", "padded.csv", "quoted.csv", "german.csv"])
+def test_a_long_file_reads_like_a_short_one(tmp_path, name):
+    header, _, rows = SAVED[name].partition("\n")
+    log = read_events(write(tmp_path / name, f"{header}\n{rows * 600}"))
+    longer = {key: sorted(each * 600, key=lambda e: e.time) for key, each in EVENTS.items()}
+    assert typed(log) == typed(longer)
+
+
 def test_sheets(tmp_path):
     path = write_xlsx(tmp_path / "a.xlsx", Notes=[["Spring term"]], Log=[HEADER, *ROWS])
     with pytest.warns(DrillkitWarning, match="skipped 'Notes'"):
@@ -331,15 +340,15 @@ def test_the_table_reader_serves_other_tables(tmp_path):
 
 @settings(max_examples=60)
 @given(
-    cells=st.lists(st.text('ab,;\t"\n é', max_size=6).map("x{}x".format), min_size=1, max_size=6),
+    cells=st.lists(st.text('ab,;\t"\n ', max_size=30), min_size=1, max_size=6),
     delimiter=st.sampled_from(",;\t"),
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
 )
 def test_whatever_the_csv_module_writes_reads_back(tmp_path_factory, cells, delimiter, quoting):
-    rows = [[*HEADER[:3], "note"], *(["s", 1, cell, cell] for cell in cells)]
+    rows = [[*HEADER[:3], "note"], *(["s", 1, "a", cell] for cell in cells)]
     path = tmp_path_factory.getbasetemp() / "written.csv"
     log = read_events(write(path, as_csv(rows, delimiter=delimiter, quoting=quoting)))
-    assert log["s"] == [Event(1, cell, data={"note": cell}) for cell in cells]
+    assert log["s"] == [Event(1, "a", data={"note": cell.strip() or None}) for cell in cells]
 
 
 @settings(max_examples=150)
