@@ -26,7 +26,7 @@ _MONTHS = [
     "december",
 ]
 _YEARS = range(1700, 2200)  # well within what 64 bits of nanoseconds hold
-_ISO = re.compile(r"\d{4}-\d\d-\d\d([T ])\d\d:\d\d:\d\d(?:\.\d+)?(Z|[-+]\d\d:?\d\d)?")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d([T ])\d\d:\d\d:\d\d(?:\.\d+)?(Z|[-+][01]\d:?\d\d)?")
 _MONTH = "(?:" + "|".join(month[:3] for month in _MONTHS) + ")[a-z]{0,6}"
 _STAMP = (
     r"(?i)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
@@ -34,7 +34,7 @@ _STAMP = (
     r"|[0-9]{8})"
     r"(?:[T_, -]+(?<hour>[0-9]{1,2})[:.]?(?<minute>[0-5][0-9])"
     r"(?:[:.]?(?<second>[0-5][0-9]|60)(?:[.,:](?<fraction>[0-9]+))?)?\s*(?<half>[ap]m)?"
-    r"\s*(?<zone>Z|UTC|GMT|(?:UTC|GMT)?[-+][0-9]{1,2}(?::?[0-5][0-9])?)?)?$"
+    r"\s*(?<zone>Z|UTC|GMT|(?:UTC|GMT)?[-+][01]?[0-9](?::?[0-5][0-9])?)?)?$"
 )
 
 

@@ -45,7 +45,9 @@ def read_delimited(
     def rows() -> Iterator[tuple[int, list[str]]]:
         return _rows(rest, separator, header_line, path)
 
-    header = next(rows())[1]
+    header = next(rows(), (0, []))[1]
+    if not header:
+        raise InputError("the file has no header; export it again", path=path)
     shape = survey(rest, separator)
     check_size(shape.lines, len(header), path)
     body = _read_regular(rest, separator, len(header), shape) if shape.regular else None
@@ -73,7 +75,10 @@ def _find_layout(
     lines = [line[: 2**18].decode(errors="ignore") for line in sample] or [""]
     best: tuple[tuple[int, ...], tuple[str, list[list[str]], int]] | None = None
     for separator in [s for s in separators if any(s in line for line in lines)] or separators[0]:
-        top = [next(csv.reader([n], delimiter=separator, skipinitialspace=True), []) for n in lines]
+        top = [  # a heading may be wrapped over a few lines
+            next(csv.reader(lines[at : at + 8], delimiter=separator, skipinitialspace=True), [])
+            for at in range(len(lines))
+        ]
         index, hits = find_header([row[:MAX_COLUMNS] for row in top], expected)
         width = len(top[index])
         rank = (hits if width > 1 else 0, width > 1 and sum(len(r) == width for r in top), width)

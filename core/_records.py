@@ -101,8 +101,10 @@ def read_records(text: str, path: Path) -> Records:
         if type(value) is list:
             for index, each in enumerate(value):
                 add(each, offset, (index,), _BATCHES)
+        elif len(values) == 1 and type(value) is dict:
+            add(value, offset, (), value if len(value) == 1 else _WRAPPERS)
         else:
-            add(value, offset, (), _WRAPPERS if len(values) == 1 else _BATCHES)
+            add(value, offset, (), _BATCHES)
     return Records(path, objects, lambda row: line(*places[row]))
 
 
@@ -258,7 +260,7 @@ def _checked(value: Any, depth: int) -> Any:
     return value if value is None or kind in (str, int, bool) else str(value)
 
 
-def expand_json_cells(table: Table) -> None:
+def expand_json_cells(table: Table) -> Table:
     """Replace each column whose cells are JSON objects with the fields of those objects."""
     for name, column in list(table.columns.items()):
         if isinstance(column, pl.Series):
@@ -279,6 +281,7 @@ def expand_json_cells(table: Table) -> None:
             add_fields(table, _decoded(table, name, cells, is_object))
             if rest.count():
                 table.columns[name] = rest
+    return table
 
 
 def _decoded(

@@ -122,7 +122,7 @@ class Table:
                 self.path,
             )
         row = None if self.options.decimal else first(_cells.with_commas(cells))
-        if row is not None and mark == "." and "." not in self._marks:
+        if row is not None and mark == "." and self._may_be_decimal_comma(cells):
             warn(
                 f"{shown(cells[row])} in column {name!r} is ambiguous, so it was kept as text; if "
                 f"it is a number, name the decimal mark with {option('decimal', ',', '.')}",
@@ -130,6 +130,11 @@ class Table:
             )
             return _cells.parse(cells, name)
         return _cells.parse(self._respell(cells, mark), name)
+
+    def _may_be_decimal_comma(self, cells: pl.Series) -> bool:
+        if self.separator == ";" and "," in _cells.marks_shown(cells):
+            return True
+        return "." not in self._marks
 
     def _respell(self, cells: pl.Series, mark: str) -> pl.Series:
         # Where cells have types, a real number arrives with a point whatever the locale.
@@ -225,7 +230,7 @@ def from_grid(
     columns: dict[str, pl.Series | Field] = {
         name: cells
         for index, (name, cells) in enumerate(zip(names, body, strict=True))
-        if header[index] or not (_is_blank(cells) or (index == 0 and _counts_rows(cells)))
+        if header[index] or not (_is_blank(cells) or _counts_rows(cells))
     }
     return Table(path, options, columns, len(kept), lambda r: line(int(kept[r])), separator, tidy)
 
@@ -248,6 +253,6 @@ def _is_blank(cells: pl.Series) -> bool:
 
 
 def _counts_rows(cells: pl.Series) -> bool:
-    """Tell whether a column is the row numbers that pandas and R write first."""
+    """Tell whether a column is the row numbers that pandas and R write."""
     numbers = cells.cast(pl.Int64, strict=False)
     return not numbers.null_count() and numbers[0] in (0, 1) and bool((numbers.diff() > 0).all())

@@ -39,19 +39,17 @@ def read_table(
 
 
 def as_table(content: Table | Records, options: ReadOptions) -> Table:
-    table = content.table(options) if isinstance(content, Records) else content
-    expand_json_cells(table)
-    return table
+    return expand_json_cells(content.table(options)) if isinstance(content, Records) else content
 
 
 def read_content(path: Path, options: ReadOptions, expected: Collection[str]) -> Table | Records:
     raw = gunzip(read_bytes(path), path)
     if raw.startswith(b"PAR1"):
-        return read_parquet(raw, path, options)
+        return expand_json_cells(read_parquet(raw, path, options))
     if raw.startswith(b"PK\x03\x04"):
         from drillkit._workbook import read_workbook  # only workbooks pay for importing fastexcel
 
-        return read_workbook(raw, path, options, expected)
+        return expand_json_cells(read_workbook(raw, path, options, expected))
     for start, kind in _UNREAD.items():
         if raw.startswith(start):
             raise InputError(f"this is {kind}", path=path)
@@ -60,4 +58,5 @@ def read_content(path: Path, options: ReadOptions, expected: Collection[str]) ->
         raise InputError("the file is empty; export it again, or leave it out", path=path)
     if _JSON.match(raw) or re.search(r"\.(json|jsonl|ndjson)(\.gz)?$", path.name.lower()):
         return read_records(raw.decode(), path)
-    return read_delimited(raw, path, options, expected)
+    table = read_delimited(raw, path, options, expected)
+    return expand_json_cells(table) if b"{" in raw else table

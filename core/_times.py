@@ -59,10 +59,10 @@ def read_times(table: Table, cells: pl.Series, name: str, groups: Indices) -> Ti
         return Times(read_dates(table, text), dated=True)
     if _EPOCH[0] <= low * tick / 1e9 <= high * tick / 1e9 < _EPOCH[1]:
         return Times(_exact(cells, tick), dated=True)
-    if max(-low, high) * tick / 1e9 >= _EPOCH[0] and not table.options.time_unit:
+    if max(-low, high) * tick / 1e9 >= (1e15 if table.options.time_unit else _EPOCH[0]):
         raise _unclear_unit(table, cells, int(np.argmax(np.abs(values))), "is too large a time")
     if tick > 10**9:
-        return Times(np.round(np.clip(values, -1e290, 1e290) * (tick // 10**9), 6), dated=False)
+        return Times(np.round(values * (tick // 10**9), 6), dated=False)
     return Times(values if unit == "s" else values / (10**9 // tick), dated=False)
 
 

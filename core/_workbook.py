@@ -70,7 +70,7 @@ def _inspect_sheet(xml: bytes, path: Path) -> None:
             "delete stray cells, or save the table as CSV",
             path=path,
         )
-    if b' t="e"' in xml or b"</f><v></v>" in xml or b"</f><v" in xml:
+    if b' t="e"' in xml or b"</f>" in xml:
         pattern = rb'\br="([A-Z]+[0-9]+)"[^<>/]*(?: t="e"|><f>[^<]*</f>(?:<v ?/>|<v></v>)</c>)'
         found = re.finditer(pattern, xml)
         if lost := [each[1].decode() for each in found if b't="str"' not in each[0]]:

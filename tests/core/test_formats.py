@@ -89,6 +89,7 @@ SAVED = {
     "common.csv": as_csv([["Session ID", "timestamp", "Event", "player", *HEADER[4:]], *ROWS]),
     "pandas.csv": as_csv([["", *HEADER], *([n, *row] for n, row in enumerate(ROWS))]),
     "array.json": json.dumps(RECORDS, indent=2),
+    "only-member.json": json.dumps({"Items": RECORDS}),
     "wrapped.json": json.dumps({"events": RECORDS}),
     "lines.jsonl": "".join(json.dumps(record) + "\n\n" for record in RECORDS),
     "lines.log": "\n".join(map(json.dumps, RECORDS)).encode("utf-16"),
@@ -176,6 +177,7 @@ def test_errors_name_the_true_line(tmp_path, content, line, cause):
     ("content", "cause"),
     [
         (b"", "empty"),
+        (b"sep=;\n", "no header"),
         (gzip.compress(CSV.encode() * 50)[:-12], "cut short"),
         (gzip.compress(CSV.encode())[:-8] + bytes(8), "damaged"),
         (SAVED["table.parquet"][:-20], "Parquet file is damaged"),
@@ -224,6 +226,10 @@ def test_a_pair_of_numbers_is_not_taken_for_a_decimal(tmp_path):
     with pytest.warns(DrillkitWarning, match="--decimal"):
         assert read_events(path)["s"][0].data == {"at": "3,4"}
     assert read_events(path, decimal=",")["s"][0].data == {"at": 3.4}
+    write(path, "session;time;type;at\ns;0.5;a;3,4\n")
+    with pytest.warns(DrillkitWarning, match="--decimal"):
+        assert read_events(path)["s"][0].data == {"at": "3,4"}
+    assert read_events(path, decimal=",")["s"] == [Event(0.5, "a", data={"at": 3.4})]
 
 
 @pytest.mark.parametrize(
@@ -282,6 +288,11 @@ def test_a_long_file_reads_like_a_short_one(tmp_path, name):
     log = read_events(write(tmp_path / name, f"{header}\n{rows * 600}"))
     longer = {key: sorted(each * 600, key=lambda e: e.time) for key, each in EVENTS.items()}
     assert typed(log) == typed(longer)
+
+
+def test_a_wrapped_heading(tmp_path):
+    path = write(tmp_path / "a.csv", '"Hit\nPoints",session,time,type\n3,s,1,a\n')
+    assert read_events(path) == {"s": [Event(1, "a", data={"hit_points": 3})]}
 
 
 def test_sheets(tmp_path):

@@ -92,7 +92,14 @@ def test_date_order(tmp_path, order, month):
 
 
 @pytest.mark.parametrize(
-    "cell", ["2025-02-30T10:00:00", "0001-01-01T00:00:00", "2025-04-13T25:00:00", "12.5"]
+    "cell",
+    [
+        "2025-02-30T10:00:00",
+        "0001-01-01T00:00:00",
+        "2025-04-13T25:00:00",
+        "12.5",
+        "2025-04-13T10:00:00+99:00",
+    ],
 )
 def test_impossible_dates(tmp_path, cell):
     assert refusal(log_of(tmp_path, ["2025-04-13T10:00:00", cell])).line == 3
