@@ -56,6 +56,7 @@ class Client:
     def __init__(self, headers: Mapping[str, str], timeout: float) -> None:
         self._headers = {"User-Agent": "drillkit", **headers}
         self._timeout = timeout
+        self._routes: dict[tuple[str, ...], Any] = {}  # each origin's proxy and certificates
         self._session = requests.Session()
 
     def close(self) -> None:
@@ -101,15 +102,15 @@ class Client:
 
     def _call(self, session: requests.Session, method: str, url: str, body: bytes | None) -> Answer:
         deadline = time.monotonic() + self._timeout
-        with session.request(
-            method,
-            url,
-            data=body,
-            headers=self._headers,
-            auth=lambda request: request,  # or requests would take credentials from .netrc
-            timeout=self._timeout,
-            allow_redirects=False,
-            stream=True,
+        # Prepared apart from the session, which would take credentials from .netrc, and would
+        # search the environment for proxies again on every call.
+        request = requests.Request(method, url, self._headers, data=body).prepare()
+        origin = urlsplit(url)[:2]
+        if origin not in self._routes:
+            self._routes[origin] = session.merge_environment_settings(url, {}, True, None, None)
+        route = self._routes[origin]
+        with session.send(
+            request, timeout=self._timeout, allow_redirects=False, **route
         ) as response:
             content = bytearray()
             while len(content) < MAX_ANSWER and (part := response.raw.read1(65536, True)):

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 import sqlalchemy as sa
 from sqlalchemy import Connection, Engine
 
-from drillkit.lms._database import explained, lock, lock_key, transaction
+from drillkit.lms._database import LOCK_TIMEOUT, explained, lock, lock_key, transaction
 
 _MOST_SUBJECTS = 32  # PostgreSQL has room for 64 locks a transaction by default
 
@@ -26,6 +26,9 @@ def lock_subjects(connection: Connection, destination: str, subjects: Collection
 def editing(engine: Engine, destination: str) -> Iterator[Connection]:
     """Run a transaction that is alone with a destination's messages."""
     with transaction(engine) as connection:
+        if engine.dialect.name == "postgresql":
+            limit = f"{LOCK_TIMEOUT * 1000:.0f}"
+            connection.execute(sa.select(sa.func.set_config("lock_timeout", limit, True)))
         lock(connection, destination)
         yield connection
 

@@ -29,6 +29,7 @@ class LrsSender:
         self._accepted = False  # whether the URL and credentials have worked
         self._readable = True  # some credentials may only write
         # What is known so far, so that a fault halfway through a comparison loses none of it.
+        self._suspects: set[str] = set()  # the ids of a batch that got a 409
         self._twins: dict[str, bool] = {}  # id that the LRS already had -> whether it may differ
         self._fetched: dict[str, tuple[Json | None, bool]] = {}
 
@@ -36,29 +37,46 @@ class LrsSender:
         self._client.close()
 
     def send(self, batch: Sequence[Message]) -> Iterator[Verdict]:
-        if not any(message.key in self._twins for message in batch):
-            batch = _before_own_voids(batch)
-            try:
-                self._post(batch)
-            except Misconfigured as failure:
-                # Stores also answer so to a voiding statement. The others show which it was.
-                others = [message for message in batch if not _target(message)]
-                if failure.maybe_stored or not 0 < len(others) < len(batch):
-                    raise
-                self._post(batch := others)
-            yield from (Verdict(message) for message in batch if message.key not in self._twins)
+        if len(batch) == 1 or batch[0].key not in self._suspects:
+            self._suspects.clear()
+        if not self._suspects and not any(message.key in self._twins for message in batch):
+            batch = self._post_what_may_go(batch)
+            if not self._suspects:
+                yield from (Verdict(message) for message in batch if message.key not in self._twins)
         for message in batch:
+            # A refused batch is often one that was stored whole. Asking is quicker than splitting.
+            if message.key in self._suspects:
+                if self._fetch("statementId", message.key)[0] is None:
+                    self._suspects.clear()
+                    self._fetched.clear()
+                    raise Refused("it answered 409", maybe_stored=False)
+                self._twins[message.key] = True
             if message.key in self._twins:
                 verdict = self._judge_twin(message)
                 del self._twins[message.key]
+                self._suspects.discard(message.key)
                 self._fetched.clear()
                 yield verdict
+
+    def _post_what_may_go(self, batch: Sequence[Message]) -> Sequence[Message]:
+        batch = _before_own_voids(batch)
+        try:
+            self._post(batch)
+        except Misconfigured as failure:
+            # Stores also answer so to a voiding statement. The others show which it was.
+            others = [message for message in batch if not _target(message)]
+            if failure.maybe_stored or not 0 < len(others) < len(batch):
+                raise
+            self._post(batch := others)
+        return batch
 
     def _post(self, batch: Sequence[Message]) -> None:
         body = f"[{','.join(message.body for message in batch)}]".encode()
         answer = self._client.call("POST", self._url, body)
         if answer.status == 409 and len(batch) == 1:
             self._twins[batch[0].key] = True
+        elif answer.status == 409:
+            self._suspects = {message.key for message in batch}
         elif 200 <= answer.status < 300:
             listed = self._listed(answer, {message.key for message in batch})
             self._twins |= {m.key: False for m in batch if m.key not in listed and not m.sent}
@@ -99,7 +117,7 @@ class LrsSender:
                 remedy = f"it may not speak xAPI {self._version}: choose the other version"
                 return Misconfigured(f"{said}; {remedy}", False)
         by_proxy = answer.is_page and _VERSION not in answer.headers
-        if status in (409, 413) or (status in (400, 422) and not by_proxy):
+        if status == 413 or (status in (400, 422) and not by_proxy):
             return Refused(said, False)
         if status in (400, 408, 422, 423, 425, 429) or (status >= 500 and status != 501):
             return Failure(said, status >= 500, answer.retry_after)

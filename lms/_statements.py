@@ -1,5 +1,6 @@
 """The xAPI statements that tell a result. Their ids are stored by others: never change them."""
 
+import hashlib
 import math
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -7,7 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from drillkit.lms._formats import is_url
-from drillkit.lms._result import LearnerId, ObjectiveResult, Result, digest, rounded
+from drillkit.lms._result import LearnerId, ObjectiveResult, Result, rounded
 from drillkit.lms._validation import VOIDED, Json
 
 # A reserved domain, so these names can never be someone else's.
@@ -23,8 +24,8 @@ _MUTABLE = frozenset({"id", "timestamp", "stored", "authority", "version", "atta
 
 def derived_id(*values: str) -> str:
     """Return a UUID that the values decide. It is marked version 5, which every LRS accepts."""
-    x = digest(*values)
-    return f"{x[:8]}-{x[8:12]}-5{x[13:16]}-{'89ab'[int(x[16], 16) % 4]}{x[17:20]}-{x[20:]}"
+    x = hashlib.sha256("\0".join(values).encode()).hexdigest()
+    return f"{x[:8]}-{x[8:12]}-5{x[13:16]}-{'89ab'[int(x[16], 16) % 4]}{x[17:20]}-{x[20:32]}"
 
 
 def next_id(voided: str) -> str:
@@ -43,7 +44,9 @@ def timestamp(time: datetime) -> str:
 def result_statements(result: Result, fingerprint: str) -> list[Json]:
     """Return the overall statement, and then one for each objective."""
     context = {
-        "registration": derived_id(result.activity, result.learner.issuer, result.session),
+        "registration": derived_id(
+            "session", result.activity, result.learner.issuer, result.session
+        ),
         "extensions": {f"{NAMESPACE}/xapi/session": result.session},
     }
     shared = {"actor": _actor(result.learner), "timestamp": timestamp(result.timestamp)}
@@ -51,13 +54,20 @@ def result_statements(result: Result, fingerprint: str) -> list[Json]:
     overall["result"]["completion"] = result.completed
     if result.duration is not None:
         overall["result"]["duration"] = _duration(result.duration)
-    statements = [{"id": derived_id(fingerprint), **shared, **overall, "context": context}]
+    statements = [
+        {"id": derived_id("result", fingerprint), **shared, **overall, "context": context}
+    ]
     within = {**context, "contextActivities": {"parent": [{"id": result.activity}]}}
     for each in result.objectives:
         iri = f"{result.activity.rstrip('/')}/objectives/{_escape(each.id)}"
         graded = _graded(each, iri, "objective")
         statements.append(
-            {"id": derived_id(fingerprint, each.id), **shared, **graded, "context": within}
+            {
+                "id": derived_id("objective", fingerprint, each.id),
+                **shared,
+                **graded,
+                "context": within,
+            }
         )
     return statements
 

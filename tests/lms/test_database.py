@@ -8,7 +8,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
 from drillkit import FormatError, InputError
-from drillkit.lms import DatabaseError, Outbox, _database, _tables
+from drillkit.lms import DatabaseError, Outbox, _database, _locks, _tables
 from drillkit.lms._database import connect, migrate, transaction
 from tests.support.peers import free_port
 from tests.support.results import result, results
@@ -106,12 +106,16 @@ def test_a_damaged_statement_is_not_sent_on(tmp_path, lrs, fake_lrs):
     assert fake_lrs.statements[0]["result"]["score"] == {"scaled": 0.9}
 
 
-def test_a_locked_file_is_named(tmp_path, lrs, monkeypatch):
-    monkeypatch.setattr(_database, "LOCK_TIMEOUT", 0.05)
-    with Outbox(tmp_path / "play.db") as outbox, transaction(outbox._engine):
-        assert outbox.entries() == []
-        with pytest.raises(DatabaseError, match="another program"):
-            outbox.report(result(), to=lrs)
+def test_a_lock_that_lasts_is_named(any_db, lrs, monkeypatch):
+    for module in (_database, _locks):
+        monkeypatch.setattr(module, "LOCK_TIMEOUT", 0.05)
+    with Outbox(any_db) as outbox:
+        outbox.report(result(), to=lrs)
+        with transaction(outbox._engine) as connection:
+            outbox.report(result("s2"), to=lrs, connection=connection)
+            assert len(outbox.entries()) == 3
+            with pytest.raises(DatabaseError, match="another program"):
+                outbox.deliver()
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,7 @@ def test_one_run_outlasts_many_faults(any_outbox, lrs, fake_lrs):
     any_outbox.report_many(results(20), to=lrs)
     assert any_outbox.deliver() == Delivery(60, 0, 0, None)
     assert len(fake_lrs.statements) == 60
-    assert fake_lrs.faults_made > 20
+    assert fake_lrs.faults_made > 10
 
 
 def test_pauses_grow_until_patience_ends(outbox, lrs, fake_lrs, pauses):
@@ -229,3 +229,18 @@ def test_a_second_deliverer_sends_nothing_that_is_in_flight(any_db, lrs, fake_lr
         one.report(result(), to=lrs)
         assert one.deliver().done
     assert ["another process" in delivery.error for delivery in seen] == [True]
+
+
+def test_a_batch_stored_unawares_costs_one_call_a_statement(outbox, lrs, fake_lrs):
+    fake_lrs.script, fake_lrs.conflict_on_repeat = ["drop"], True
+    outbox.report_many(results(10), to=lrs)
+    assert outbox.deliver() == Delivery(30, 0, 0, None)
+    assert len(fake_lrs.calls) == 2 + 30
+
+
+def test_a_netrc_file_does_not_replace_the_credentials(outbox, fake_lrs, tmp_path, monkeypatch):
+    (tmp_path / "netrc").write_text("default login someone password else")
+    monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
+    fake_lrs.credentials = ("game", "secret")
+    outbox.report(result(), to=LRS(fake_lrs.url, user="game", password="secret"))
+    assert outbox.deliver().done

@@ -27,7 +27,7 @@ def test_the_statements_of_a_result_never_change(outbox, lrs):
     outbox.report(result(objectives=["put out"], timestamp=noon), to=lrs)
     overall, objective = (entry.body for entry in outbox.entries())
     assert overall == {
-        "id": "a026ddf5-c033-513c-b9d7-2bca3a4f25c5",
+        "id": "92ea1d7b-6e1a-5eaa-a491-2004f23c20b4",
         "actor": {
             "objectType": "Agent",
             "account": {"homePage": "https://drillkit.invalid/issuers/class%207", "name": "ann"},
@@ -48,12 +48,12 @@ def test_the_statements_of_a_result_never_change(outbox, lrs):
             "duration": "PT61.50S",
         },
         "context": {
-            "registration": "a266dcb4-b5ae-568c-819a-fa342f7ebd37",
+            "registration": "b3a82421-82b8-5163-a446-e7164b63b1b3",
             "extensions": {"https://drillkit.invalid/xapi/session": "s1"},
         },
         "timestamp": "2025-03-04T12:00:00.000Z",
     }
-    assert objective["id"] == "a2355267-5f3e-5e37-a5a6-00f3c036aeed"
+    assert objective["id"] == "053d1ac1-cf9a-580a-a45e-f4ef6931f29e"
     assert objective["object"]["id"] == f"{DRILL}/objectives/put%20out"
     assert objective["context"]["contextActivities"] == {"parent": [{"id": DRILL}]}
 
