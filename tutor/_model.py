@@ -40,6 +40,12 @@ class LearnerModel:
         """Return a new learner, or restore one, even if the drill has been edited since."""
         return Learner(self._layout, state)
 
+    def _with_drill(self, drill: Drill) -> Self:
+        """Return the same calibration for another version of the drill."""
+        model = type(self)(drill)
+        model._layout = Layout(drill, self._layout.prior)
+        return model
+
     def save(self, path: StrPath) -> None:
         """Write the model, with its drill, as a calibration file."""
         FILE.write(path, {"drill": self.drill.text, "prior": asdict(self._layout.prior)})

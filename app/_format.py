@@ -1,0 +1,39 @@
+"""Numbers as tables and pages show them."""
+
+import math
+from collections.abc import Mapping
+
+
+def percent(share: float) -> str:
+    """Round a score down, so that a near miss never reads as the pass mark.
+
+    >>> percent(0.7999), percent(0.29), percent(1)
+    ('79%', '29%', '100%')
+    """
+    return f"{math.floor(share * 100 + 1e-9)}%"
+
+
+def chance(value: float) -> str:
+    """Show a small chance as odds.
+
+    >>> chance(0.25), chance(0.000412), chance(1e-30)
+    ('25%', '1 in 2,400', 'under 1 in a million')
+    """
+    if value >= 0.1:
+        return f"{value:.0%}"
+    return f"1 in {float(f'{1 / value:.2g}'):,.0f}" if value >= 1e-6 else "under 1 in a million"
+
+
+def knobs(values: Mapping[str, object]) -> str:
+    """List knobs with their values.
+
+    >>> knobs({"spread": 1.23456, "fires": 2, "fuel": 1234.5, "map": "cellar"})
+    'spread=1.23, fires=2, fuel=1234, map=cellar'
+    """
+    return ", ".join(f"{name}={_value(value)}" for name, value in values.items())
+
+
+def _value(value: object) -> str:
+    if not isinstance(value, float):
+        return str(value)
+    return f"{value:.3g}" if abs(value) < 100 else f"{value:.0f}"

@@ -1,0 +1,53 @@
+"""Turning what callers pass, an object or its file, into what a session works with."""
+
+from drillkit import InputError
+from drillkit._event import as_text
+from drillkit._files import StrPath
+from drillkit.learn import Model, load
+from drillkit.lms import LearnerId
+from drillkit.tutor import Drill, LearnerModel
+
+MAX_ID = 255  # characters
+
+
+def load_drill(drill: Drill | StrPath) -> Drill:
+    return drill if isinstance(drill, Drill) else Drill.load(drill)
+
+
+def load_predictor(predictor: Model | StrPath | None, drill: Drill) -> Model | None:
+    chosen = predictor or drill.game.predictor
+    return chosen if chosen is None or isinstance(chosen, Model) else load(chosen)
+
+
+def load_model(calibration: LearnerModel | StrPath | None, drill: Drill) -> LearnerModel:
+    chosen = calibration or drill.game.calibration
+    if isinstance(chosen, LearnerModel):
+        return chosen if chosen.drill is drill else chosen._with_drill(drill)
+    return LearnerModel.load(chosen, drill=drill) if chosen else LearnerModel(drill)
+
+
+def learner_id(learner: str | LearnerId, namespace: str | None, drill: Drill) -> LearnerId:
+    if not isinstance(learner, LearnerId):
+        return LearnerId(issuer(namespace, drill), checked_id(learner, "learner id"))
+    if namespace is not None:
+        raise InputError("a LearnerId has its own issuer; leave out the namespace")
+    return learner
+
+
+def issuer(namespace: str | None, drill: Drill) -> str:
+    return drill.id if namespace is None else checked_id(namespace, "namespace")
+
+
+def checked_id(value: object, what: str) -> str:
+    """Return an id as text that any database can hold and index."""
+    text = as_text(value) if isinstance(value, str | int) else ""
+    if not text.strip() or len(text) > MAX_ID or any(map(_unstorable, text)):
+        raise InputError(
+            f"{value!r:.80} cannot be a {what}; "
+            f"use text of 1 to {MAX_ID} characters, with no control characters"
+        )
+    return text
+
+
+def _unstorable(character: str) -> bool:
+    return character < " " or "\ud800" <= character <= "\udfff"

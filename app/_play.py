@@ -1,0 +1,75 @@
+"""What a session's journal amounts to: attempts, and forecasts. Nothing here is stored."""
+
+import heapq
+import math
+from dataclasses import dataclass, replace
+
+from drillkit import Event
+from drillkit.app._journal import Entry
+from drillkit.learn import Model, Stream
+from drillkit.tutor import Assessor, Attempt, Drill, Step
+
+SURPRISES_KEPT = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Surprise:
+    """An event that the predictor did not see coming."""
+
+    event: Event
+    chance: float  # that it gave the event's type
+    expected: str | None  # the type that it found likeliest
+
+
+class Play:
+    """A session in memory, after some number of its journal's entries."""
+
+    def __init__(self, drill: Drill, predictor: Model | None) -> None:
+        self.drill = drill
+        self.assessor = Assessor(drill)
+        self.stream = predictor.stream(learn=True) if predictor else None
+        self.entries = 0
+        self.closed: list[Attempt] = []
+        self.surprises: list[Surprise] = []  # the greatest, first
+
+    @property
+    def attempts(self) -> list[Attempt]:
+        """The closed attempts, and any open one as it would be if play ended now."""
+        standing = self.assessor.standing if self.drill.rules else None
+        return [*self.closed, self._numbered(standing)] if standing else list(self.closed)
+
+    def apply(self, entry: Entry) -> Step:
+        """Take the journal's next entry, and return all that it brought about."""
+        self.entries += 1
+        steps = [self.assessor.observe(event) for event in entry.events]
+        if entry.now is not None:
+            steps.append(self.assessor.advance(entry.now))
+        if entry.attempt:
+            steps.append(Step(attempts=[entry.attempt]))
+        if self.stream:
+            for event in entry.events:
+                self._forecast(self.stream, event)
+        whole = Step()
+        for step in steps:
+            whole.verdicts += step.verdicts
+            whole.hints += step.hints
+            for attempt in step.attempts:
+                self.closed.append(self._numbered(attempt))
+                whole.attempts.append(self.closed[-1])
+        return whole
+
+    def _numbered(self, attempt: Attempt) -> Attempt:
+        """Number an attempt among both those that were judged and those that were reported."""
+        return replace(attempt, number=len(self.closed) + 1)
+
+    def _forecast(self, stream: Stream, event: Event) -> None:
+        first = stream.surprise is None
+        forecast = stream.predict()
+        stream.observe(event)
+        chance = math.exp(-(stream.surprise or 0.0))
+        if first or (len(self.surprises) == SURPRISES_KEPT and chance >= self.surprises[-1].chance):
+            return
+        expected = next((name for name, _ in forecast.top(1)), None)
+        if expected != event.type:
+            found = [*self.surprises, Surprise(event, chance, expected)]
+            self.surprises = heapq.nsmallest(SURPRISES_KEPT, found, key=lambda each: each.chance)

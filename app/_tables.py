@@ -1,0 +1,59 @@
+"""The tables of graded sessions. Times are seconds since 1970, and JSON is stored as text."""
+
+import sqlalchemy as sa
+
+metadata = sa.MetaData()
+_KEY = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+
+
+def _session() -> sa.Column[int]:
+    owner = sa.ForeignKey("app_sessions.id", ondelete="CASCADE")
+    return sa.Column("session", _KEY, owner, primary_key=True)
+
+
+# Each version of a drill that a session began with.
+drills = sa.Table(
+    "app_drills",
+    metadata,
+    sa.Column("digest", sa.Text, primary_key=True),
+    sa.Column("text", sa.Text, nullable=False),
+)
+
+sessions = sa.Table(
+    "app_sessions",
+    metadata,
+    sa.Column("id", _KEY, primary_key=True),
+    sa.Column("drill", sa.Text, nullable=False),  # its id
+    sa.Column("issuer", sa.Text, nullable=False),
+    sa.Column("name", sa.Text, nullable=False),  # the session id that users see
+    sa.Column("learner", sa.Text, nullable=False),
+    sa.Column("version", sa.Text, sa.ForeignKey("app_drills.digest"), nullable=False),
+    sa.Column("pass_mark", sa.Double),  # in place of the drill's
+    sa.Column("source", sa.Text),  # the log file, for a session that was not played live
+    sa.Column("started", sa.Double, nullable=False),
+    sa.Column("entries", sa.Integer, nullable=False),  # the length of its journal
+    sa.Column("grade", sa.Text),  # the standing one
+    sa.UniqueConstraint("drill", "issuer", "name", name="app_sessions_name"),
+    sa.Index("app_sessions_learner", "issuer", "learner", "drill"),
+    sqlite_autoincrement=True,
+)
+
+# A session's journal: all that the game has said, in order. Replaying it restores the session.
+entries = sa.Table(
+    "app_entries",
+    metadata,
+    _session(),
+    sa.Column("number", sa.Integer, primary_key=True),  # from 1
+    sa.Column("content", sa.Text, nullable=False),
+)
+
+# What the journal came to. The last may be an open attempt, as it would be if play ended now.
+attempts = sa.Table(
+    "app_attempts",
+    metadata,
+    _session(),
+    sa.Column("number", sa.Integer, primary_key=True),  # from 1
+    sa.Column("played", sa.Double, nullable=False),
+    sa.Column("summary", sa.Text, nullable=False),  # all but the verdicts, which mastery skips
+    sa.Column("verdicts", sa.Text, nullable=False),
+)
