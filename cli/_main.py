@@ -7,7 +7,8 @@ import warnings
 import typer
 
 from drillkit import DrillkitError, DrillkitWarning
-from drillkit.cli import _learn, _lms, _tutor
+from drillkit.cli import _demo, _grade, _learn, _lms, _tutor
+from drillkit.cli._logs import reads_logs
 from drillkit.cli._output import note
 
 app = typer.Typer(
@@ -16,6 +17,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(_demo.demo)
+app.command()(reads_logs(_grade.grade))
 app.add_typer(_learn.app, name="learn")
 app.add_typer(_tutor.app, name="tutor")
 app.add_typer(_lms.app, name="lms")

@@ -1,0 +1,112 @@
+"""`drillkit grade`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from drillkit import InputError
+from drillkit.cli import _lms
+from drillkit.cli._logs import LogPaths, LogReader
+from drillkit.cli._output import JsonFlag, print_json, print_table, progress_bar, say
+from drillkit.cli._tutor import DrillPath
+
+if TYPE_CHECKING:
+    from drillkit.app import Gradebook
+    from drillkit.tutor import Grade, ObjectiveGrade
+
+
+def grade(
+    path: DrillPath,
+    logs: LogPaths,
+    *,
+    lrs: _lms.LrsOption = None,
+    db: _lms.DbOption = None,
+    predictor: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also list what surprised this predictor.")
+    ] = None,
+    calibration: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A saved learner model.")
+    ] = None,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write an HTML report here.")
+    ] = None,
+    namespace: Annotated[
+        str | None,
+        typer.Option(help="Whose learner and session ids these are. By default the drill's id."),
+    ] = None,
+    replace: Annotated[
+        bool,
+        typer.Option("--replace", help="Replace stored sessions of the same id, however unlike."),
+    ] = False,
+    xapi_version: _lms.XapiVersionOption = None,
+    timeout: _lms.TimeoutOption = None,
+    patience: _lms.PatienceOption = _lms.PATIENCE,
+    as_json: JsonFlag = False,
+    read: LogReader,
+) -> None:
+    """Grade every session in the logs, and deliver the results to an LRS."""
+    from drillkit.app import grade_log, write_report
+    from drillkit.app._store import Store
+    from drillkit.tutor import Drill
+
+    drill, log = Drill.load(path), read(logs)
+    if report and report.is_file() and report.suffix.lower() not in (".html", ".htm"):
+        raise InputError("the report would overwrite this file; give a name in .html", path=report)
+    with Store(db) as store:
+        to = None if lrs is None else _lms.open_lrs(store.outbox, lrs, xapi_version, timeout)
+        with progress_bar("Grading") as progress:
+            gradebook = grade_log(
+                drill,
+                log,
+                db=store,
+                report_to=to,
+                namespace=namespace,
+                predictor=predictor,
+                calibration=calibration,
+                replace=replace,
+                progress=progress,
+            )
+        if not as_json:
+            _print(gradebook)
+        if report:
+            write_report(gradebook, report)
+            if not as_json:
+                say(f"Report: {report}")
+        delivery = _lms.deliver_all(store.outbox, to, patience) if to else None
+    if as_json:
+        print_json(gradebook.to_dict() | {"delivery": delivery and _lms.delivery_json(delivery)})
+    elif delivery:
+        _lms.print_delivery(delivery)
+    if delivery:
+        _lms.exit_unless_done(delivery)
+
+
+def _print(book: "Gradebook") -> None:
+    from drillkit.app._format import chance, knobs, percent
+
+    def result(grade: "Grade | ObjectiveGrade | None") -> str:
+        return f"{percent(grade.score)} {'pass' if grade.passed else 'fail'}" if grade else "-"
+
+    drill, rows = book.drill, []
+    for learner in book.learners:
+        own = learner.grade.objectives if learner.grade else {}
+        cells = [result(learner.grade), *(result(own.get(name)) for name in drill.objectives)]
+        cells.append(learner.next.objective)
+        cells += [knobs(learner.next.knobs)] if drill.knobs else []
+        rows.append([learner.id, str(len(learner.sessions)), *cells])
+    numbers = ["sessions", "grade", *drill.objectives]
+    say(f"{drill.title}\n")
+    headers = ["learner", *numbers, "practise", *(["next knobs"] if drill.knobs else [])]
+    print_table(headers, rows, right=numbers)
+    if surprises := book.surprises(5):
+        say("\nMost surprising moments\n")
+        moments = (
+            (at.id, f"{m.event.time:.1f}", m.event.type, chance(m.chance), m.expected or "")
+            for at, m in surprises
+        )
+        print_table(("session", "time", "event", "chance", "expected"), moments, right={"time"})
+    grades = [learner.grade for learner in book.learners if learner.grade]
+    graded = sum(session.grade is not None for session in book.sessions)
+    say(f"\nSessions: {len(book.sessions)}, of which {graded} have a grade.")
+    say(f"Learners: {len(book.learners)}, of whom {sum(each.passed for each in grades)} passed.")
