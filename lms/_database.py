@@ -198,6 +198,7 @@ def _set_up_sqlite(connection: sqlite3.Connection, _: Any) -> None:
     deadline = time.monotonic() + LOCK_TIMEOUT
     while True:
         try:
+            connection.execute("PRAGMA page_size = 8192")  # counts only for a new file
             connection.execute("PRAGMA journal_mode = WAL")
             break
         except sqlite3.OperationalError as error:  # this pragma ignores the busy timeout
@@ -206,6 +207,8 @@ def _set_up_sqlite(connection: sqlite3.Connection, _: Any) -> None:
             time.sleep(0.01)
     connection.execute("PRAGMA synchronous = FULL")
     connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA temp_store = MEMORY")  # or a large UPDATE writes its pages twice
+    connection.execute("PRAGMA cache_size = -16000")  # KiB
 
 
 def _begin_sqlite(connection: Connection) -> None:
