@@ -50,7 +50,8 @@ def grade(
     from drillkit.app._store import Store
     from drillkit.tutor import Drill
 
-    drill, log = Drill.load(path), read(logs)
+    drill = Drill.load(path)
+    log = read(logs)._keep(drill._fields)
     if report and report.is_file() and report.suffix.lower() not in (".html", ".htm"):
         raise InputError("the report would overwrite this file; give a name in .html", path=report)
     with Store(db) as store:

@@ -17,7 +17,7 @@ import typer
 from drillkit import EventLog, InputError, read_events
 
 LogPaths = Annotated[
-    list[Path], typer.Argument(metavar="LOG...", help="Event logs: files or folders.")
+    list[Path], typer.Argument(metavar="LOG...", help="Event logs: files, folders or zip archives.")
 ]
 LogReader = Callable[[Path | Sequence[Path]], EventLog]
 

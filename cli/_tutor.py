@@ -60,7 +60,7 @@ def assess(path: DrillPath, logs: LogPaths, *, as_json: JsonFlag = False, read: 
     from drillkit.tutor import Assessor, Drill
 
     drill = Drill.load(path)
-    log = read(logs)
+    log = read(logs)._keep(drill._fields)
     sessions: dict[str, list[Attempt]] = {}
     ignored: dict[str, int] = {}
     with progress_bar("Assessing") as progress:

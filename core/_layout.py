@@ -1,7 +1,7 @@
 """Which column of a log means what."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -9,6 +9,7 @@ import polars as pl
 from drillkit._errors import InputError, suggestion
 from drillkit._event import STANDARD_FIELDS
 from drillkit._options import column_option, fold, warn
+from drillkit._records import KEY_COLUMN
 from drillkit._table import Field, Table
 from drillkit._times import CLOCK, UNIT_WORDS
 
@@ -18,11 +19,13 @@ _TIMES = ("time", "timestamp", "game_time", "event_time", "elapsed", "elapsed_ti
 _TIMES_WITH_UNITS = [f"{t}_{word}" for t in _TIMES for ws in UNIT_WORDS.values() for word in ws]
 
 # For each role, the names that its column may have, in groups from the surest to the least sure.
+# A word that a game may use for a field of its own, such as "agent" or "match", does not belong.
 NAMES: dict[str, Sequence[Sequence[str]]] = {
     "session": (
         ["session"],
         ["session_id", "game_session", "game_session_id", "play_session", "play_session_id"],
-        ["match", "match_id", "run_id", "playthrough", "playthrough_id", "episode_id"],
+        ["match_id", "run_id", "playthrough", "playthrough_id", "episode_id"],
+        [KEY_COLUMN],
     ),
     "time": (
         ["time"],
@@ -30,7 +33,7 @@ NAMES: dict[str, Sequence[Sequence[str]]] = {
         ["seconds", "created_at", "date"],
     ),
     "type": (["type"], ["event", "event_type", "event_name"], ["action", "verb"]),
-    "actor": (["actor"], ["actor_id", "player", "player_id"], ["agent", "agent_id", "character"]),
+    "actor": (["actor"], ["actor_id", "player", "player_id"]),
     "target": (["target"], ["target_id"]),
     "learner": (
         ["learner"],
@@ -52,6 +55,12 @@ class NotALogError(InputError):
 class Layout:
     roles: dict[str, list[str]]  # role -> the columns that are joined for it
     data: dict[str, str]  # column -> its key in an event's data
+
+    def keep(self, fields: Collection[str]) -> None:
+        """Put these columns into the events' data even where they have a role."""
+        for name in {name for names in self.roles.values() for name in names}:
+            if name in fields and name not in (*STANDARD_FIELDS, "learner", *self.data.values()):
+                self.data.setdefault(name, name)
 
 
 def check_columns(columns: Columns) -> dict[str, list[str]]:

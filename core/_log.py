@@ -1,17 +1,18 @@
 """The sessions of one or more log files."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from itertools import count
 from operator import attrgetter
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, Self
 
 from drillkit._errors import InputError
 from drillkit._event import Event
-from drillkit._options import option, shown
+from drillkit._options import option, shown, warn
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -23,6 +24,8 @@ class LogFile(Protocol):
     ids: list[str]
     learners: list[str | None]
     starts: list[int]  # nanoseconds since 1970
+
+    def keep(self, fields: Collection[str]) -> None: ...
 
     def events(self, index: int) -> list[Event]: ...
 
@@ -48,6 +51,12 @@ class EventLog(Mapping[str, list[Event]]):
                     self._share(session, file, places.pop(session) - offset, merge)
             self._places.update(places)
             self._owners += [(file, offset)] * len(file.ids)
+
+    def _keep(self, fields: Collection[str]) -> Self:
+        """Before any event is built, keep these columns in `data` even where they have a role."""
+        for file in self._files:
+            file.keep(fields)
+        return self
 
     def _parts(self, session: str) -> list[tuple[LogFile, int]]:
         place = self._places[session]
@@ -83,7 +92,7 @@ class EventLog(Mapping[str, list[Event]]):
             file, offset = self._owners[place]
             return file.events(place - offset)
         if session not in self._merged:
-            self._merged[session] = _merge(self._shared[session])
+            self._merged[session] = _merge(session, self._shared[session])
         return self._merged[session]
 
     def __contains__(self, session: object) -> bool:
@@ -123,12 +132,21 @@ class EventLog(Mapping[str, list[Event]]):
         return {key: _EPOCH + timedelta(microseconds=ns // 1000) for key, ns in found.items()}
 
 
-def _merge(parts: Sequence[tuple[LogFile, int]]) -> list[Event]:
+def _merge(session: str, parts: Sequence[tuple[LogFile, int]]) -> list[Event]:
+    """Join a session's parts. Where exports overlap, what an earlier file holds counts once."""
     starts = [file.starts[index] if file.starts else 0 for file, index in parts]
-    events = []
+    events: list[Event] = []
     for (file, index), start in zip(parts, starts, strict=True):
-        shift = start - min(starts)
+        shift, earlier, repeats = start - min(starts), Counter(events), 0
         for event in file.events(index):
-            moved = shift and replace(event, time=(round(event.time * 1e9) + shift) / 1e9)
-            events.append(moved or event)
+            if shift:
+                event = replace(event, time=(round(event.time * 1e9) + shift) / 1e9)
+            if earlier[event]:
+                earlier[event] -= 1
+                repeats += 1
+            else:
+                events.append(event)
+        if repeats:
+            message = f"left out {repeats} event(s) of session {shown(session)}"
+            warn(f"{message} that an earlier file also holds", file.path)
     return sorted(events, key=attrgetter("time"))

@@ -25,7 +25,7 @@ def read_events(
     The options are for what a file leaves open, and an error names the one that it needs.
 
     Args:
-        source: A file, a folder, or several of either.
+        source: A file, a folder, a zip archive, or several of these.
         columns: The column for `session`, `time`, `type`, `actor`, `target`, `learner` or
             `data.KEY`. Dots name nested fields, a list joins columns, and None means none.
         same_session: What to do with one session id in two files: "error", "merge" or "separate".

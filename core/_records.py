@@ -22,6 +22,7 @@ MAX_DEPTH = 32
 MAX_LIST = 32  # a longer list stays in one field, as JSON text
 MAX_SHARED = 2**28  # characters, of a batch's own fields times its records
 TOO_DEEP = f"values are nested more than {MAX_DEPTH} deep; flatten them"
+KEY_COLUMN = "json.key"  # the key that a record's array stands under, in an object of sessions
 
 _BATCHES = ("events", "statements")  # any object may hold its records under these keys
 _WRAPPERS = (*_BATCHES, "data", "records", "rows", "items", "results", "entries", "log", "logs")
@@ -101,11 +102,29 @@ def read_records(text: str, path: Path) -> Records:
         if type(value) is list:
             for index, each in enumerate(value):
                 add(each, offset, (index,), _BATCHES)
+        elif len(values) == 1 and _is_keyed(value):
+            for key, each in value.items():
+                if type(each) is dict:
+                    add({KEY_COLUMN: key} | each, offset, (key,), _BATCHES)
+                else:
+                    add({KEY_COLUMN: key, key: each}, offset, (), [key])
         elif len(values) == 1 and type(value) is dict:
             add(value, offset, (), value if len(value) == 1 else _WRAPPERS)
         else:
             add(value, offset, (), _BATCHES)
     return Records(path, objects, lambda row: line(*places[row]))
+
+
+def _is_keyed(value: Any) -> bool:
+    """Tell whether a value is an object of sessions, such as {"s1": [...], "s2": [...]}."""
+    if type(value) is not dict or _batch_key(value, _WRAPPERS) or not value:
+        return False
+    if len(value) == 1 and not re.search("[0-9]", next(iter(value))):
+        return False  # a wrapper, such as {"telemetry": [...]}
+    return all(
+        _batch_key(each if type(each) is dict else {"events": each}, _BATCHES)
+        for each in value.values()
+    )
 
 
 def _batch_key(value: dict[str, Any], keys: Iterable[str]) -> str | None:

@@ -2,7 +2,7 @@
 
 import gc
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import pairwise, repeat
 from operator import setitem
@@ -38,7 +38,8 @@ class Sessions:
         self.path = table.path
         self._table, self._layout = table, layout
         roles = layout.roles
-        if roles["session"] or roles["learner"]:
+        self.has_ids = bool(roles["session"] or roles["learner"])  # or else it is the fallback
+        if self.has_ids:
             ids, groups = _group(self._required("session" if roles["session"] else "learner"))
         else:
             ids, groups = pl.Series([fallback]), np.zeros(table.height, dtype=np.int32)
@@ -100,6 +101,9 @@ class Sessions:
 
     def _sorted(self, values: Any) -> Any:
         return values if self._order is None else values[self._order]
+
+    def keep(self, fields: Collection[str]) -> None:
+        self._layout.keep(fields)
 
     def events(self, index: int) -> list[Event]:
         if self._events is None:

@@ -35,15 +35,17 @@ def read_table(
     the table's sheet from the others.
     """
     options = options or ReadOptions()
-    return as_table(read_content(Path(path), options, expected), options)
+    return as_table(read_content(read_bytes(path), Path(path), options, expected), options)
 
 
 def as_table(content: Table | Records, options: ReadOptions) -> Table:
     return expand_json_cells(content.table(options)) if isinstance(content, Records) else content
 
 
-def read_content(path: Path, options: ReadOptions, expected: Collection[str]) -> Table | Records:
-    raw = gunzip(read_bytes(path), path)
+def read_content(
+    raw: bytes, path: Path, options: ReadOptions, expected: Collection[str]
+) -> Table | Records:
+    raw = gunzip(raw, path)
     if raw.startswith(b"PAR1"):
         return expand_json_cells(read_parquet(raw, path, options))
     if raw.startswith(b"PK\x03\x04"):

@@ -19,7 +19,7 @@ from drillkit.tutor._knob import Knob, read_knobs
 from drillkit.tutor._matcher import Matcher
 from drillkit.tutor._review import doubts
 from drillkit.tutor._rule import Rule
-from drillkit.tutor._schema import Difficulty, DrillFile, Game, Grading, Objective, Rounds
+from drillkit.tutor._schema import Difficulty, DrillFile, Game, Grading, Objective, Rounds, reads
 from drillkit.tutor._toml import line_of, read_toml, validate
 from drillkit.tutor._values import as_id, as_number, show
 
@@ -163,6 +163,12 @@ class Drill:
             remedy = suggestion(str(objective), self.objectives)
             raise InputError(f"unknown objective {show(objective)}; {remedy}")
         return objective
+
+    @cached_property
+    def _fields(self) -> set[str]:
+        """The names of all the fields that the drill reads from events."""
+        read = reads(self.attempt, self.rules.values())
+        return {*self.knobs, *(n for _, m, others in read for n in (*dict(m.fields), *others))}
 
     @cached_property
     def _routes(self) -> dict[str | None, list[tuple[int, int, tuple[tuple[int, Matcher], ...]]]]:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from drillkit._errors import InputError, suggestion
 from drillkit._event import STANDARD_FIELDS, Event
+from drillkit._options import column_option, fold
 from drillkit.tutor._schema import reads
 from drillkit.tutor._toml import Place, line_of
 
@@ -54,5 +55,17 @@ def _in_events(drill: "Drill", events: Iterable[Event]) -> Iterator[tuple[str, P
         owner = f"{' or '.join(map(repr, types))} event" if matcher.types else "event"
         for field in [*dict(matcher.fields), *others]:
             if field not in fields:
-                remedy = suggestion(field, sorted(fields))
+                remedy = _role_remedy(field) or suggestion(field, sorted(fields))
                 yield f"no {owner} in the logs has the field {field!r}; {remedy}", place
+
+
+def _role_remedy(field: str) -> str | None:
+    from drillkit._layout import NAMES  # it loads polars, which a running game can do without
+
+    for role in ("actor", "target", "learner"):
+        if fold(field) in {fold(name) for group in NAMES[role][1:] for name in group}:
+            return (
+                f"a log's column of that name is read as the {role}; "
+                f"to keep it as a field give {column_option(role, '')}"
+            )
+    return None

@@ -4,8 +4,8 @@ import gc
 import json
 import subprocess
 import sys
+import zipfile
 from datetime import UTC, datetime
-from pathlib import Path
 
 import pytest
 import typer
@@ -162,11 +162,70 @@ def test_one_session_in_two_files(tmp_path):
     assert merged.starts == {"s": datetime(2025, 4, 13, 14, 5, 9, 100_000, UTC)}
     assert (merged.learners, merged.sources) == ({"s": "u"}, {"s": a})
 
-    first, second = read_events([a, b], same_session="separate")
-    assert first != second and first.startswith("log.csv") and first.endswith("/s")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.chdir(b.parent)
-        assert list(read_events(Path("log.csv"), same_session="separate")) == [second]
+
+def test_overlapping_exports_are_merged_without_doubling(tmp_path):
+    head = "session,time,type\n"
+    twice = "s,1744553110.1,b\n" * 2
+    write(tmp_path / "a.csv", head + "s,1744553109.3,a\n" + twice)
+    write(tmp_path / "b.csv", head + twice + "s,1744553110.1,c\n")
+    with pytest.warns(DrillkitWarning, match="b.csv: left out 2 event"):
+        events = read_events(tmp_path, same_session="merge")["s"]
+    assert [event.type for event in events] == ["a", "b", "b", "c"]
+
+
+def test_separate_ids_survive_a_move(tmp_path):
+    for name in ("monday.csv", "ann/log.csv", "bob/log.csv"):
+        write(tmp_path / "class" / name, ONE)
+    ids = ["ann/log/s", "bob/log/s", "monday/s"]
+    assert list(read_events(tmp_path / "class", same_session="separate")) == ids
+    moved = (tmp_path / "class").rename(tmp_path / "moved")
+    assert list(read_events(moved, same_session="separate")) == ids
+    assert list(read_events(moved / "monday.csv", same_session="separate")) == ["monday/s"]
+    alike = sorted(moved.glob("*/log.csv"))
+    assert "give the folder that holds both" in str(refusal(alike, same_session="separate"))
+
+
+@pytest.mark.parametrize("name", ["agent", "character", "match"])
+def test_a_games_own_field_is_data(tmp_path, name):
+    path = write(tmp_path / "a.csv", f"time,type,{name}\n1,a,foam\n")
+    with pytest.warns(DrillkitWarning, match="no session column"):
+        assert read_events(path) == {"a": [Event(1, "a", data={name: "foam"})]}
+
+
+def test_json_keyed_by_session(tmp_path):
+    path, event = tmp_path / "a.json", {"time": 1, "type": "a"}
+    keyed = {"007": [event], "none": [], "t": {"learner": "u", "events": [event]}}
+    log = read_events(write(path, keyed))
+    assert (log, log.learners) == ({"007": [Event(1, "a")], "t": [Event(1, "a")]}, {"t": "u"})
+    assert list(read_events(write(path, {"s1": [event]}))) == ["s1"]
+    write(path, {"ann": [event | {"session_id": 1}], "bob": [event | {"session_id": 2}]})
+    assert read_events(path, columns={"learner": "json.key"}).learners == {"1": "ann", "2": "bob"}
+    write(path, '{"s": [{"time": 1, "type": "a"}],\n"t": [\n{"time": 2}]}')
+    assert refusal(path).line == 3
+
+
+def write_zip(path, members):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return path
+
+
+def test_a_zip_archive_is_read_like_a_folder(tmp_path):
+    members = {"x/": "", "x/events.tsv": ONE, "x/readme.md": "notes", "__MACOSX/x/a.csv": "?"}
+    path = write_zip(tmp_path / "export.zip", members)
+    for source in (path, tmp_path):
+        with pytest.warns(DrillkitWarning, match="skipped 2 .*readme.md"):
+            log = read_events(source)
+        assert (log, log.sources) == ({"s": [Event(1, "a")]}, {"s": path / "x" / "events.tsv"})
+
+
+def test_unusable_zip_archives(tmp_path):
+    path = tmp_path / "a.zip"
+    assert "no logs" in str(refusal(write_zip(path, {"content.xml": "x"})))
+    assert "unpacks to more" in str(refusal(write_zip(path, {"a.csv": bytes(65 * 2**20)})))
+    assert "a.csv:3:" in str(refusal(write_zip(path, {"a.csv": ONE + "s,2,\n"})))
+    assert "cut short" in str(refusal(write(path, path.read_bytes()[:-30])))
 
 
 @pytest.mark.parametrize(("row", "cause"), [("s,2,a,v", "learner"), ("s,1744553110,a,u", "dates")])

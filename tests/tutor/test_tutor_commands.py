@@ -6,7 +6,7 @@ from drillkit import read_events
 from drillkit.tutor import Attempt
 from tests.support import outside
 from tests.tutor import reference
-from tests.tutor.helpers import FIRE
+from tests.tutor.helpers import FIRE, drill_of
 
 LOG = """\
 session,time,type,level,to
@@ -77,3 +77,15 @@ def test_real_play_agrees_with_the_reference(cli):
             assert {name: each["outcome"] for name, each in attempt["verdicts"].items()} == {
                 rule["id"]: reference.outcome(rule, plain["events"]) for rule in rules
             }
+
+
+@pytest.mark.parametrize("name", ["player", "user", "target_id"])
+def test_a_rule_can_name_a_column_that_has_a_role(cli, tmp_path, name):
+    drill = drill_of(f'never = {{ type = "spray", {name} = "x" }}')
+    (tmp_path / "a.toml").write_text(drill.text)
+    (tmp_path / "a.csv").write_text(f"session,time,type,{name}\ns,1,spray,x\n")
+    files = (tmp_path / "a.toml", tmp_path / "a.csv", "--json")
+    assert cli("tutor", "assess", *files).json["sessions"][0]["attempts"][0]["score"] == 0
+    assert cli("grade", *files).json["learners"][0]["grade"]["score"] == 0
+    [doubt] = drill.doubts(read_events(tmp_path / "a.csv")["s"])
+    assert "to keep it as a field give --column" in doubt
