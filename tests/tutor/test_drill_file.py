@@ -1,5 +1,4 @@
 import re
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -172,17 +171,6 @@ def test_doubts():
         "line 9: no event in the logs has the type 'alram'; did you mean 'alarm'?",
         "line 13: no 'radio' event in the logs has the field 'tagret'; did you mean 'target'?",
     ]
-
-
-@pytest.mark.parametrize("page", ["drills.md", "learner-model.md"])
-def test_the_manual_runs(page, tmp_path, monkeypatch, capsys):
-    docs = Path(__file__).parents[2] / "docs"
-    monkeypatch.chdir(tmp_path)
-    drill = re.search(r"```toml\n(.*?)```", (docs / "drills.md").read_text("utf-8"), re.DOTALL)
-    Path("fire.toml").write_text(drill[1])
-    code = "".join(re.findall(r"```python\n(.*?)```", (docs / page).read_text("utf-8"), re.DOTALL))
-    exec(code, {})
-    assert capsys.readouterr().out.splitlines() == re.findall(r"# prints: (.*)", code)
 
 
 def test_exports():

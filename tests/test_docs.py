@@ -1,0 +1,44 @@
+"""The manual's Python examples run and print what they say. See docs/architecture.md."""
+
+import doctest
+import re
+from pathlib import Path
+from textwrap import dedent
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def blocks(page):
+    """Yield the line, the text after the fence, and the content of each fenced block."""
+    text = page.read_text("utf-8")
+    for block in re.finditer(r"^ *```(.*)\n((?s:.*?))^ *```$", text, re.MULTILINE):
+        yield text.count("\n", 0, block.start()) + 1, block[1], dedent(block[2])
+
+
+def examples(page):
+    return [(line, code) for line, info, code in blocks(page) if info.startswith("py")]
+
+
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
+def test_examples(page, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    for each in (*PAGES, page):  # the page's own files win
+        for _, info, content in blocks(each):
+            if title := re.search(r'title="(.+)"', info):
+                Path(title[1]).write_text(content, "utf-8")
+    names = {"__name__": "__main__"}
+    for line, code in examples(page):
+        if code.startswith(">>>"):
+            session = doctest.DocTestParser().get_doctest(code, names, page.name, str(page), line)
+            result = doctest.DocTestRunner(verbose=False).run(session, clear_globs=False)
+            assert not result.failed, capsys.readouterr().out
+            names = session.globs
+            continue
+        program = compile("\n" * line + code, str(page), "exec")
+        if not code.startswith("# needs "):
+            exec(program, names)
+            printed = capsys.readouterr().out.splitlines()
+            assert printed == re.findall(r"# prints: (.*)", code), f"{page.name}:{line}"
