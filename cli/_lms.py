@@ -55,7 +55,7 @@ def open_lrs(
     from drillkit.lms import LRS
 
     named = LRS(url)
-    last = next((each for each in outbox._stored() if each.url == named.url), named)
+    last = next((each for each in _lrss(outbox) if each.url == named.url), named)
     return LRS(
         url, version=version or last.version, timeout=last.timeout if timeout is None else timeout
     )
@@ -98,23 +98,39 @@ def deliver(
     xapi_version: XapiVersionOption = None,
     timeout: TimeoutOption = None,
     patience: PatienceOption = PATIENCE,
+    follow: Annotated[
+        bool, typer.Option("--follow", help="Keep sending whatever falls due, until stopped.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Send what is waiting. Exits 0 only when nothing is left waiting or parked."""
     with _open_outbox(db) as outbox:
-        stored = outbox._stored()
+        stored = _lrss(outbox)
         if lrs is None and (xapi_version or timeout is not None):
             if len(stored) > 1:
                 raise InputError("--xapi-version and --timeout are for one LRS; add --lrs URL")
             lrs = stored[0].url if stored else None
         to = None if lrs is None else open_lrs(outbox, lrs, xapi_version, timeout)
         _check_known(outbox, to)
+        if follow:
+            _follow(outbox, to)
+            return
         delivery = deliver_all(outbox, to, patience)
     if as_json:
         print_json(delivery_json(delivery))
     else:
         print_delivery(delivery)
     exit_unless_done(delivery)
+
+
+def _follow(outbox: "Outbox", lrs: "LRS | None") -> None:
+    from drillkit.cli._daemon import log_as_json, stop_on_signals
+    from drillkit.lms._worker import Worker
+
+    if lrs:
+        outbox._remember(lrs)
+    log_as_json()
+    Worker(outbox).run(stop_on_signals())
 
 
 @app.command("outbox")
@@ -190,8 +206,14 @@ def _open_outbox(db: str | None) -> "Outbox":
     return Outbox(db)
 
 
+def _lrss(outbox: "Outbox") -> list["LRS"]:
+    from drillkit.lms import LRS
+
+    return [each for each in outbox._stored() if isinstance(each, LRS)]
+
+
 def _check_known(outbox: "Outbox", lrs: "LRS | None") -> None:
-    urls = [each.url for each in outbox._stored()]
+    urls = [each.url for each in _lrss(outbox)]
     if lrs is not None and urls and lrs.url not in urls:
         raise InputError(
             f"nothing was ever queued for {lrs.url}, only for {', '.join(urls)}; to correct an "

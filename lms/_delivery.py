@@ -57,7 +57,7 @@ class Courier:
         """Deliver all that is ready, or return why not. `on_progress` is told of each batch."""
         stalled: float | None = None  # since when nothing has been decided
         left = None
-        with closing(self._to._open()) as sender:
+        with closing(self._to._open(self._engine)) as sender:
             while True:
                 pause = self.quiet_until - time.monotonic()
                 if pause > 0:

@@ -5,11 +5,23 @@ says what identifies a result, which messages tell or replace it, and what each 
 Within a destination one batch is in flight at a time, and a subject's messages keep their order.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
+
+from sqlalchemy import Connection, Engine
 
 from drillkit.lms._result import LearnerId, Result, digest
+
+
+@dataclass(frozen=True)
+class Change:
+    """A session's new result, or None to withdraw the one that stands."""
+
+    learner: LearnerId
+    activity: str
+    session: str
+    result: Result | None
 
 
 class Draft(NamedTuple):
@@ -80,6 +92,10 @@ class Destination(Protocol):
     def _settings(self) -> dict[str, Any]:
         """Return what a later process needs in order to deliver, without any secret."""
 
+    @classmethod
+    def _stored(cls, url: str, settings: Mapping[str, Any]) -> Self:
+        """Rebuild the destination that had this address and these settings."""
+
     def _subject(self, learner: LearnerId, activity: str, session: str) -> str:
         """Return what results share if the later one supersedes the earlier."""
 
@@ -89,7 +105,31 @@ class Destination(Protocol):
     def _retract(self, bodies: Sequence[str]) -> list[Draft]:
         """Return the messages that take back superseded ones, which may have arrived."""
 
-    def _open(self) -> Sender: ...
+    def _open(self, engine: Engine) -> Sender:
+        """Open a line. The database is for a kind that keeps its keys or tokens there."""
+
+
+class Recipient(Protocol):
+    """Where a graded session reports. It is stored with the session, for any process to use."""
+
+    _kind: ClassVar[str]
+    _kept: ClassVar[bool]  # it gets the assignment's kept grade, and not the session's own
+
+    @property
+    def _destination(self) -> Destination:
+        """The queue that its messages go to."""
+
+    def _saved(self) -> dict[str, Any]:
+        """Return JSON values for `_restored`, without any secret."""
+
+    @classmethod
+    def _restored(cls, saved: Mapping[str, Any]) -> Self: ...
+
+    def _report(self, connection: Connection, change: Change, *, final: bool) -> None:
+        """Queue a standing grade, or a `final` one when the session closes.
+
+        Late events reopen a session, which then closes again.
+        """
 
 
 def destination_id(to: Destination) -> str:

@@ -6,17 +6,20 @@ import re
 import uuid
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 from urllib.parse import unquote, urlsplit
 
+from sqlalchemy import Connection, Engine
+
 from drillkit._errors import InputError
-from drillkit.lms import _statements
-from drillkit.lms._destination import Draft, Sender
+from drillkit.lms import _queue, _statements
+from drillkit.lms._destination import Change, Draft, Sender
 from drillkit.lms._formats import is_iri
 from drillkit.lms._result import LearnerId, Result, check_number, digest
 from drillkit.lms._validation import encode, xapi_version
 
 USER, PASSWORD = "DRILLKIT_LRS_USER", "DRILLKIT_LRS_PASSWORD"
+HOLD = 1800.0  # seconds for which a standing grade waits, as each one sent must be voided later
 
 
 class LRS:
@@ -30,6 +33,7 @@ class LRS:
 
     _kind: ClassVar[str] = "xapi"
     _batch_size: ClassVar[int] = 100
+    _kept: ClassVar[bool] = False
 
     def __init__(
         self,
@@ -54,6 +58,24 @@ class LRS:
 
     def _settings(self) -> dict[str, Any]:
         return {"version": self.version, "timeout": self.timeout}
+
+    @classmethod
+    def _stored(cls, url: str, settings: Mapping[str, Any]) -> Self:
+        return cls(url, **settings)
+
+    @property
+    def _destination(self) -> Self:
+        return self
+
+    def _saved(self) -> dict[str, Any]:
+        return {"url": self.url, **self._settings()}
+
+    @classmethod
+    def _restored(cls, saved: Mapping[str, Any]) -> Self:
+        return cls(**saved)
+
+    def _report(self, connection: Connection, change: Change, *, final: bool) -> None:
+        _queue.apply(connection, self, [change], 0.0 if final else HOLD)
 
     def _subject(self, learner: LearnerId, activity: str, session: str) -> str:
         return digest(activity, learner.issuer, session)
@@ -85,7 +107,7 @@ class LRS:
         content = json.dumps({**whole, "id": None, "timestamp": None}, sort_keys=True)
         return Draft(whole["id"].lower(), body), digest(content)
 
-    def _open(self) -> Sender:
+    def _open(self, engine: Engine) -> Sender:
         from drillkit.lms._lrs_sender import LrsSender  # requests is slow to import
 
         return LrsSender(self.url, self.version, self._user, self._password, self.timeout)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,10 +16,11 @@ from drillkit._errors import InputError
 from drillkit.lms import _queue
 from drillkit.lms._database import Database, connect, explained, migrate, transaction
 from drillkit.lms._delivery import Courier
-from drillkit.lms._destination import destination_id
+from drillkit.lms._destination import Change, Destination, destination_id
+from drillkit.lms._kinds import DESTINATIONS, stored_destination
 from drillkit.lms._locks import editing
 from drillkit.lms._lrs import LRS, PASSWORD, USER
-from drillkit.lms._queue import Change, Reported
+from drillkit.lms._queue import Reported
 from drillkit.lms._result import LearnerId, Result, check_number, check_session
 from drillkit.lms._tables import (
     DELIVERED,
@@ -54,6 +56,7 @@ class Entry:
     """One statement in the outbox."""
 
     id: str
+    kind: str  # of its destination, such as "xapi"
     url: str
     state: str  # "waiting", "parked", "delivered" or "discarded"
     error: str | None  # why its last try failed
@@ -72,7 +75,9 @@ class Outbox:
     def __init__(self, db: Database = None) -> None:
         self._engine = connect(db)
         self._owns_engine = self._engine is not db
-        self._known: dict[str, LRS] = {}  # those that this object was given, with credentials
+        self._known: dict[
+            str, Destination
+        ] = {}  # those that this object was given, with credentials
         self._quiet_until: dict[str, float] = {}
         try:
             migrate(self._engine, MIGRATIONS, VERSION_TABLE)
@@ -154,7 +159,7 @@ class Outbox:
 
     def deliver(
         self,
-        lrs: LRS | None = None,
+        lrs: Destination | None = None,
         *,
         patience: float = 30.0,
         held: bool = False,
@@ -166,18 +171,8 @@ class Outbox:
         for the next run. `progress(done, total)` is called after each batch.
         """
         check_number("patience", patience)
-        errors: list[str] = []
-        couriers = {}
-        for to, allowed in [(self._remember(lrs), True)] if lrs else self._destinations():
-            courier = Courier(self._engine, to, held=held)
-            if (left := courier.left()) and allowed:
-                couriers[to.url] = courier, left
-            elif left:
-                errors.append(
-                    f"{to.url}: not tried, as this database knows several LRSs and {USER} may "
-                    "belong to another; name this one (--lrs URL) to send it those credentials"
-                )
-        done, total = 0, sum(left for _, left in couriers.values())
+        targets = [self._remember(lrs)] if lrs else self._stored()
+        done, total = 0, sum(Courier(self._engine, to, held=held).left() for to in targets)
 
         def advance(count: int) -> None:
             nonlocal done
@@ -185,31 +180,52 @@ class Outbox:
             if progress:
                 progress(done, max(done, total))
 
-        for url, (courier, _) in couriers.items():
-            courier.quiet_until = self._quiet_until.get(url, 0.0)
-            if reason := courier.run(patience, advance):
-                errors.append(f"{url}: {reason}")
-            self._quiet_until[url] = courier.quiet_until
+        runs = [self._send(to, patience, held=held, advance=advance) for to in targets]
+        errors = [error for _, own in runs for error in own]
         counts = self._count(lrs, WAITING, PARKED)
         for entry in self.entries(lrs, states=[PARKED], limit=1):
             errors.append(f"{entry.url}: parked {entry.id}: {entry.error}")
-        delivered = sum(courier.delivered for courier, _ in couriers.values())
+        delivered = sum(count for count, _ in runs)
         return Delivery(delivered, counts[WAITING], counts[PARKED], "\n".join(errors) or None)
 
-    def counts(self, lrs: LRS | None = None) -> dict[str, int]:
+    def _send(
+        self,
+        to: Destination,
+        patience: float,
+        *,
+        held: bool = False,
+        advance: Callable[[int], None] = lambda _: None,
+    ) -> tuple[int, list[str]]:
+        """Deliver to one destination. Return how many arrived, and why the rest did not."""
+        key = destination_id(to)
+        courier = Courier(self._engine, self._known.get(key, to), held=held)
+        if not courier.left():
+            return 0, []
+        if isinstance(to, LRS) and key not in self._known and not self._credentials_fit():
+            return 0, [
+                f"{to.url}: not tried, as this database knows several LRSs and {USER} may "
+                "belong to another; name this one (--lrs URL) to send it those credentials"
+            ]
+        courier.quiet_until = self._quiet_until.get(key, 0.0)
+        reason = courier.run(patience, advance)
+        self._quiet_until[key] = courier.quiet_until
+        return courier.delivered, [f"{to.url}: {reason}"] if reason else []
+
+    def counts(self, lrs: Destination | None = None) -> dict[str, int]:
         """Return how many statements are waiting, parked, delivered and discarded."""
         return self._count(lrs, WAITING, PARKED, DELIVERED, DISCARDED)
 
     def entries(
         self,
-        lrs: LRS | None = None,
+        lrs: Destination | None = None,
         *,
         states: Iterable[str] = (PARKED, WAITING),
         limit: int | None = None,
     ) -> list[Entry]:
         """List statements, in the order of `states` and then oldest first."""
         found: list[Entry] = []
-        query = sa.select(messages, destinations.c.url).join(destinations).order_by(_m.id)
+        query = sa.select(messages, destinations.c.kind, destinations.c.url)
+        query = query.join(destinations).order_by(_m.id)
         with transaction(self._engine, write=False) as connection:
             for state in states:
                 if state not in (WAITING, PARKED, DELIVERED, DISCARDED):
@@ -220,12 +236,12 @@ class Outbox:
                 found += map(_entry, rows)
         return found
 
-    def retry(self, ids: Iterable[str] | None = None, *, lrs: LRS | None = None) -> int:
+    def retry(self, ids: Iterable[str] | None = None, *, lrs: Destination | None = None) -> int:
         """Make parked statements wait again, all or those with these ids. Return how many."""
         states = [PARKED] if ids is None else [PARKED, DISCARDED]
         return self._set_state(ids, lrs, states, WAITING)
 
-    def discard(self, ids: Iterable[str], *, lrs: LRS | None = None) -> int:
+    def discard(self, ids: Iterable[str], *, lrs: Destination | None = None) -> int:
         """Give up on parked or waiting statements, and return how many. `retry` undoes this."""
         return self._set_state(ids, lrs, [PARKED, WAITING], DISCARDED)
 
@@ -238,7 +254,7 @@ class Outbox:
             return _queue.move(connection, lrs, to)
 
     def _set_state(
-        self, ids: Iterable[str] | None, lrs: LRS | None, old: list[str], new: str
+        self, ids: Iterable[str] | None, lrs: Destination | None, old: list[str], new: str
     ) -> int:
         chosen: list[sa.ColumnElement[bool]] = [sa.true()]
         if ids is not None:
@@ -253,29 +269,33 @@ class Outbox:
                 count += sum(connection.execute(update.where(part)).rowcount for part in chosen)
         return count
 
-    def _count(self, lrs: LRS | None, *states: str) -> dict[str, int]:
+    def _count(self, lrs: Destination | None, *states: str) -> dict[str, int]:
         query = sa.select(_m.state, sa.func.count()).where(_m.state.in_(states), _to(lrs))
         with transaction(self._engine, write=False) as connection:
             found = {row[0]: row[1] for row in connection.execute(query.group_by(_m.state))}
         return dict.fromkeys(states, 0) | found
 
-    def _stored(self) -> list[LRS]:
-        query = destinations.select().where(destinations.c.kind == LRS._kind)
+    def _stored(self, *conditions: sa.ColumnElement[bool]) -> list[Destination]:
+        query = destinations.select().where(*conditions).order_by(destinations.c.url)
         with transaction(self._engine, write=False) as connection:
-            rows = connection.execute(query.order_by(destinations.c.url)).all()
-        return [LRS(row.url, **row.settings) for row in rows]
+            rows = connection.execute(query).all()
+        return [stored_destination(row.kind, row.url, row.settings) for row in rows]
 
-    def _destinations(self) -> list[tuple[LRS, bool]]:
-        """Return each LRS, and whether the credentials that it would be sent are meant for it."""
-        stored = self._stored()
-        clear = len(stored) == 1 or not (os.environ.get(USER) or os.environ.get(PASSWORD))
-        return [(self._known.get(to.url, to), clear or to.url in self._known) for to in stored]
+    def _due(self) -> list[Destination]:
+        """Return the destinations that have something to send now."""
+        ready = (_m.state == WAITING, _m.destination == destinations.c.id, _m.due <= time.time())
+        return self._stored(sa.exists().where(*ready))
 
-    def _remember(self, lrs: LRS) -> LRS:
-        if not isinstance(lrs, LRS):
+    def _credentials_fit(self) -> bool:
+        """Tell whether the environment's credentials, if any, can be meant for one LRS only."""
+        given = os.environ.get(USER) or os.environ.get(PASSWORD)
+        return not given or len(self._stored(destinations.c.kind == LRS._kind)) == 1
+
+    def _remember(self, to: Destination) -> Destination:
+        if not isinstance(to, tuple(DESTINATIONS.values())):
             raise InputError("the destination must be an LRS, such as LRS('https://HOST/xapi')")
-        self._known[lrs.url] = lrs
-        return lrs
+        self._known[destination_id(to)] = to
+        return to
 
     @contextmanager
     def _writing(self, to: LRS, connection: Connection | None) -> Iterator[Connection]:
@@ -288,13 +308,14 @@ class Outbox:
                 yield connection
 
 
-def _to(lrs: LRS | None) -> sa.ColumnElement[bool]:
+def _to(lrs: Destination | None) -> sa.ColumnElement[bool]:
     return sa.true() if lrs is None else _m.destination == destination_id(lrs)
 
 
 def _entry(row: sa.Row[Any]) -> Entry:
     return Entry(
         id=row.key,
+        kind=row.kind,
         url=row.url,
         state=row.state,
         error=row.error,

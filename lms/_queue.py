@@ -3,7 +3,6 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, TypeVar
 
@@ -13,9 +12,9 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from drillkit._errors import FormatError, InputError
 from drillkit.lms._database import lock
-from drillkit.lms._destination import Destination, Draft, destination_id
+from drillkit.lms._destination import Change, Destination, Draft, destination_id
 from drillkit.lms._locks import lock_subjects
-from drillkit.lms._result import LearnerId, Result, fingerprint
+from drillkit.lms._result import fingerprint
 from drillkit.lms._tables import DISCARDED, PARKED, WAITING, checksum, destinations, messages
 
 T = TypeVar("T")
@@ -37,16 +36,6 @@ class Reported(StrEnum):
     NEW = "new"
     UNCHANGED = "unchanged"
     REPLACED = "replaced"
-
-
-@dataclass(frozen=True)
-class Change:
-    """A session's new result, or None to withdraw the one that stands."""
-
-    learner: LearnerId
-    activity: str
-    session: str
-    result: Result | None
 
 
 def apply(
