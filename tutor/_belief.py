@@ -13,6 +13,7 @@ import numpy as np
 from drillkit.tutor._prior import OVERALL, PACE, Array, Layout
 
 LEAST_SPAN = 0.1  # a knob is never taken to work backwards for one learner
+HELD_MARGIN = 0.1  # log-odds by which a held objective starts beyond mastery
 
 _GRID = np.linspace(-6, 6, 97)  # in standard deviations
 _LOG_DENSITY = -(_GRID**2) / 2
@@ -94,6 +95,16 @@ class Belief:
         if lift.any():
             self.mean[layout.costs] += lift
             self.mean[layout.abilities] -= layout.references[:, layout.costs] @ lift
+
+    def hold(self, objective: str) -> None:
+        """Raise an objective until it is just mastered. The doubt stays, so play can undo it."""
+        layout = self.layout
+        own = layout.objectives[objective]
+        row = own - layout.abilities.start
+        mean, variance = self.log_odds(layout.references[row])
+        needed = math.log(layout.success[row] / (1 - layout.success[row]))
+        needed += max(1.0, layout.margins[row]) * math.sqrt(variance) + HELD_MARGIN
+        self.mean[own] += max(0.0, needed - mean)
 
     def state(self) -> dict[str, Any]:
         """Return the belief by name, without the objectives that it knows nothing of."""

@@ -36,11 +36,13 @@ class Learner:
         self._layout, self._drill = layout, layout.drill
         self._belief = Belief(layout)
         self._responses: dict[str, int] = {}
+        self._held: set[str] = set()
         if state is not None:
             with restoring("learner's state"):
                 check_version("learner's state", state.get("format"), FORMAT)
                 self._belief.restore(state)
                 self._responses = {name: int(n) for name, n in state["responses"].items()}
+                self._held = set(map(str, state.get("held", ())))
 
     def chance(
         self, objective: str, *, item: str | None = None, knobs: Mapping[str, object] | None = None
@@ -69,6 +71,11 @@ class Learner:
             if objective in attempt.responses:
                 self.record(objective, attempt.responses[objective], item=attempt.item, knobs=knobs)
 
+    def hold(self, objective: str) -> None:
+        """Start from having mastered an objective, as an LMS may say. Failures can undo that."""
+        self._belief.hold(self._drill._known(objective))
+        self._held.add(objective)
+
     def mastery(self, objective: str) -> Mastery:
         """Return the chance of success at the objective's reference difficulty, with its band."""
         row = self._layout.objectives[self._drill._known(objective)] - self._layout.abilities.start
@@ -92,7 +99,8 @@ class Learner:
 
     def state(self) -> dict[str, Any]:
         """Return what is known, as JSON values with a format version."""
-        return {"format": FORMAT, **self._belief.state(), "responses": dict(self._responses)}
+        counts = {"responses": dict(self._responses), "held": sorted(self._held)}
+        return {"format": FORMAT, **self._belief.state(), **counts}
 
     def _features(self, objective: str, knobs: Mapping[str, object] | None) -> Array:
         values = read_knobs(self._drill.knobs, knobs)
@@ -105,7 +113,8 @@ class Learner:
         names, found = list(self._drill.objectives)[rows], {}
         for name, chance, low, high, success in zip(names, *columns, strict=True):
             responses = self._responses.get(name, 0)
-            found[name] = Mastery(chance, low, high, responses > 0 and low >= success, responses)
+            shown = responses > 0 or name in self._held
+            found[name] = Mastery(chance, low, high, shown and low >= success, responses)
         return found
 
     def _next_objective(self) -> tuple[str, str]:
