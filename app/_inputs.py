@@ -1,13 +1,31 @@
 """Turning what callers pass, an object or its file, into what a session works with."""
 
+from collections.abc import Sequence
+
 from drillkit import InputError
 from drillkit._event import as_text
 from drillkit._files import StrPath
 from drillkit.learn import Model, load
-from drillkit.lms import LearnerId
+from drillkit.lms import LRS, LearnerId
+from drillkit.lms._destination import Recipient
+from drillkit.lms._kinds import RECIPIENTS
 from drillkit.tutor import Drill, LearnerModel
 
 MAX_ID = 255  # characters
+
+ReportTo = Recipient | str | Sequence[Recipient | str] | None
+
+
+def load_recipients(report_to: ReportTo) -> list[Recipient]:
+    if report_to is None:
+        return []
+    if isinstance(report_to, str):
+        return [LRS(report_to)]
+    if isinstance(report_to, Sequence) and not isinstance(report_to, bytes):
+        return [recipient for each in report_to for recipient in load_recipients(each)]
+    if isinstance(report_to, tuple(RECIPIENTS.values())):
+        return [report_to]
+    raise InputError(f"cannot report to {type(report_to).__name__}; give an LRS or its URL")
 
 
 def load_drill(drill: Drill | StrPath) -> Drill:

@@ -14,18 +14,25 @@ class Entry:
 
     events: tuple[Event, ...] = ()
     now: float | None = None  # game time has reached this
-    attempt: Attempt | None = None  # one that the game scored itself
+    attempts: tuple[Attempt, ...] = ()  # those that the game scored itself
+    batch: int | None = None  # the game's own number for the call, from 1
+    close: bool = False
 
     def encode(self) -> str:
+        """Return the entry as JSON, which is the same whenever the entry is."""
         fields: dict[str, Any] = {}
         if self.events:
             fields["events"] = [event.to_dict() for event in self.events]
         if self.now is not None:
             fields["now"] = self.now
-        if self.attempt:
-            fields["attempt"] = self.attempt.to_dict()
+        if self.attempts:
+            fields["attempts"] = [attempt.to_dict() for attempt in self.attempts]
+        if self.batch is not None:
+            fields["batch"] = self.batch
+        if self.close:
+            fields["close"] = True
         try:
-            return dumps(fields)
+            return dumps(fields, sort_keys=True)
         except (TypeError, ValueError, RecursionError) as error:
             raise InputError(
                 f"an event's data cannot be stored ({error}); "
@@ -35,16 +42,17 @@ class Entry:
     @classmethod
     def decode(cls, content: str) -> "Entry":
         fields = loads(content)
-        attempt = fields.get("attempt")
         return cls(
             tuple(map(Event.from_dict, fields.get("events", ()))),
             fields.get("now"),
-            attempt and Attempt.from_dict(attempt),
+            tuple(map(Attempt.from_dict, fields.get("attempts", ()))),
+            fields.get("batch"),
+            fields.get("close", False),
         )
 
 
-def dumps(value: object) -> str:
-    return json.dumps(value, separators=(",", ":"), default=_plain)
+def dumps(value: object, *, sort_keys: bool = False) -> str:
+    return json.dumps(value, separators=(",", ":"), sort_keys=sort_keys, default=_plain)
 
 
 def loads(content: str) -> dict[str, Any]:

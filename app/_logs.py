@@ -12,13 +12,15 @@ from drillkit import DrillkitWarning, Event, EventLog, InputError
 from drillkit._files import StrPath
 from drillkit.app._gradebook import Gradebook, LearnerRecord, SessionRecord
 from drillkit.app._inputs import checked_id, issuer, load_drill, load_model, load_predictor
-from drillkit.app._journal import dumps
+from drillkit.app._journal import Entry, dumps
+from drillkit.app._reporting import kept_session
+from drillkit.app._rows import Rows, SessionRow
 from drillkit.app._session import GradedSession
-from drillkit.app._store import Rows, SessionRow, Store
+from drillkit.app._store import Store
 from drillkit.learn import Model
 from drillkit.lms import LRS, LearnerId
 from drillkit.lms._database import Database
-from drillkit.tutor import Drill, Grade, LearnerModel, kept_grade
+from drillkit.tutor import Drill, Grade, LearnerModel
 
 SESSIONS_A_TRANSACTION = 100
 
@@ -80,7 +82,7 @@ def grade_log(
                 calibration=model,
                 clock=lambda: each.when,
             )
-            session._finish(each.events)
+            session._keeper.commit(Entry(tuple(each.events), close=True))
             return SessionRecord(
                 id=each.name,
                 learner=each.learner.id,
@@ -124,6 +126,12 @@ def _check(
         source, start = str(log.sources[name].resolve()), log.starts.get(name)
     source = source.encode(errors="replace").decode()
     stored = rows.find(drill.id, space, session)
+    if stored and stored.source is None:
+        raise InputError(
+            f"session {session!r} was played live, and a log cannot replace it; "
+            "grade the log under another `--namespace`, or with another `--db`",
+            path=source or None,
+        )
     if stored and not replace and not _same_play(rows, stored, learner, source, events):
         origin = f"graded from {stored.source}" if stored.source else "stored"
         raise InputError(
@@ -148,7 +156,9 @@ def _same_play(
     agree = (stored.source == source) + (stored.learner == learner)
     if agree != 1:
         return agree == 2
-    old = Counter(_mark(event) for entry in rows.journal(stored) for event in entry.events)
+    old = Counter(
+        _mark(event) for content in rows.journal(stored) for event in Entry.decode(content).events
+    )
     return 2 * (old & Counter(map(_mark, events))).total() > old.total()
 
 
@@ -159,15 +169,14 @@ def _mark(event: Event) -> str:
 def _learner(store: Store, model: LearnerModel, who: LearnerId) -> LearnerRecord:
     drill = model.drill
     with store.transaction(write=False) as rows:
-        grades = {row.name: row.standing for row in rows.sessions_of(drill.id, who)}
-        history = rows.history(drill.id, who)
-    kept = kept_grade(drill, grades.values())
-    learner = store.learners.after(model, who, [summary for *_, summary in history])
+        stored, history = rows.sessions_of(drill.id, who), rows.history(drill.id, who)
+    kept = kept_session(drill, stored)
+    learner = store.learners.after(model, who, [each.summary for each in history], frozenset())
     return LearnerRecord(
         id=who.id,
-        grade=kept,
-        kept=next((name for name, grade in grades.items() if kept and grade is kept), None),
-        sessions=list(grades),
+        grade=kept[1] if kept else None,
+        kept=kept[0].name if kept else None,
+        sessions=[row.name for row in stored],
         mastery={name: learner.mastery(name) for name in drill.objectives},
         next=learner.next_scenario(),
     )

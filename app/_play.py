@@ -4,7 +4,7 @@ import heapq
 import math
 from dataclasses import dataclass, replace
 
-from drillkit import Event
+from drillkit import Event, InputError
 from drillkit.app._journal import Entry
 from drillkit.learn import Model, Stream
 from drillkit.tutor import Assessor, Attempt, Drill, Step
@@ -21,6 +21,14 @@ class Surprise:
     expected: str | None  # the type that it found likeliest
 
 
+class BatchError(InputError):
+    """A numbered batch that does not follow the `last` one stored."""
+
+    def __init__(self, code: str, message: str, last: int) -> None:
+        super().__init__(message)
+        self.code, self.last = code, last
+
+
 class Play:
     """A session in memory, after some number of its journal's entries."""
 
@@ -28,7 +36,10 @@ class Play:
         self.drill = drill
         self.assessor = Assessor(drill)
         self.stream = predictor.stream(learn=True) if predictor else None
-        self.entries = 0
+        self.entries = self.events = 0
+        self.time: float | None = None  # the latest game time
+        self.over = False  # the last entry closed the session
+        self.batches: list[tuple[int, Step]] = []  # each one's hash, and what it led to
         self.closed: list[Attempt] = []
         self.surprises: list[Surprise] = []  # the greatest, first
 
@@ -38,14 +49,17 @@ class Play:
         standing = self.assessor.standing if self.drill.rules else None
         return [*self.closed, self._numbered(standing)] if standing else list(self.closed)
 
-    def apply(self, entry: Entry) -> Step:
-        """Take the journal's next entry, and return all that it brought about."""
+    def apply(self, entry: Entry, content: str) -> Step:
+        """Take the journal's next entry, stored as `content`, and return what it brought about."""
         self.entries += 1
+        self.events += len(entry.events)
+        self.over = entry.close
         steps = [self.assessor.observe(event) for event in entry.events]
         if entry.now is not None:
             steps.append(self.assessor.advance(entry.now))
-        if entry.attempt:
-            steps.append(Step(attempts=[entry.attempt]))
+        steps.append(Step(attempts=list(entry.attempts)))
+        times = [event.time for event in entry.events]
+        self.time = max((t for t in (self.time, entry.now, *times) if t is not None), default=None)
         if self.stream:
             for event in entry.events:
                 self._forecast(self.stream, event)
@@ -56,7 +70,22 @@ class Play:
             for attempt in step.attempts:
                 self.closed.append(self._numbered(attempt))
                 whole.attempts.append(self.closed[-1])
+        if entry.batch is not None:
+            self.batches.append((hash(content), whole))
         return whole
+
+    def resent(self, batch: int, content: str) -> Step | None:
+        """Return what a batch led to the first time, or None if it is the next one."""
+        last = len(self.batches)
+        if batch == last + 1:
+            return None
+        if batch > last:
+            raise BatchError("batch_gap", f"batch {batch} came after {last}; send {last + 1}", last)
+        first, step = self.batches[batch - 1]
+        if first != hash(content):
+            message = f"batch {batch} is stored with other content; number a new one {last + 1}"
+            raise BatchError("batch_conflict", message, last)
+        return step
 
     def _numbered(self, attempt: Attempt) -> Attempt:
         """Number an attempt among both those that were judged and those that were reported."""

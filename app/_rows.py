@@ -1,21 +1,20 @@
-"""Keeping graded sessions in the database that also holds the outbox."""
+"""The queries on graded sessions. Those that play runs often are built once."""
 
 import hashlib
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import json
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from pathlib import Path
-from typing import Self
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
+from sqlalchemy import bindparam
 from sqlalchemy.dialects import postgresql, sqlite
 
-from drillkit.app._journal import Entry, dumps, loads
-from drillkit.app._mastery import Learners
+from drillkit import InputError
+from drillkit.app._journal import dumps, loads
 from drillkit.app._tables import attempts, drills, entries, sessions
-from drillkit.lms import LearnerId, Outbox
-from drillkit.lms._database import Database, connect, lock, migrate, transaction
+from drillkit.lms import LearnerId
+from drillkit.lms._database import lock
 from drillkit.tutor import Attempt, Drill, Grade
 
 
@@ -29,54 +28,73 @@ class SessionRow:
     name: str
     learner: str
     version: str
-    pass_mark: float | None
-    source: str | None
     started: float
-    entries: int
-    grade: str | None
+    pass_mark: float | None = None
+    source: str | None = None
+    closed: bool = False
+    completed: bool = False
+    preview: bool = False
+    assignment: str | None = None
+    holds: str = "[]"
+    recipients: str = "[]"
+    via: str | None = None
+    course: str | None = None
+    label: str | None = None
+    return_url: str | None = None
+    grade: str | None = None
+
+    @property
+    def who(self) -> LearnerId:
+        return LearnerId(self.issuer, self.learner)
 
     @property
     def standing(self) -> Grade | None:
         return None if self.grade is None else Grade.from_dict(loads(self.grade))
 
+    @property
+    def held(self) -> frozenset[str]:
+        return frozenset(json.loads(self.holds))
 
-_SESSION = [sessions.c[field.name] for field in fields(SessionRow)]
+
+class Played(NamedTuple):
+    """One stored attempt, without its verdicts."""
+
+    session: int
+    number: int
+    summary: str
 
 
-class Store:
-    """The database of graded sessions. Threads may share one."""
+class ErasedError(InputError):
+    """A session that was erased while it was open."""
 
-    def __init__(self, db: Database = None) -> None:
-        self._engine = connect(db)
-        self._owns_engine = self._engine is not db
-        migrate(self._engine, Path(__file__).parent / "_migrations", "app_version")
-        self.outbox = Outbox(self._engine)
-        self.learners = Learners()
-        self._thread = threading.local()
 
-    def __enter__(self) -> Self:
-        return self
+_s, _e, _a = sessions.c, entries.c, attempts.c
+SESSION = [_s[field.name] for field in fields(SessionRow)]
+_DEFAULTS = {field.name: field.default for field in fields(SessionRow)[7:]}
+_INSERTS: dict[str, Any] = {"sqlite": sqlite.insert, "postgresql": postgresql.insert}
+_OWNED = sa.and_(*(_s[name] == bindparam(name) for name in ("issuer", "learner", "drill")))
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        """Let go of idle connections. The store opens others if it is used again."""
-        if self._owns_engine:
-            self._engine.dispose()
-
-    @contextmanager
-    def transaction(self, *, write: bool = True) -> Iterator["Rows"]:
-        """Begin a transaction, or join the one that this thread has open."""
-        if rows := getattr(self._thread, "rows", None):
-            yield rows
-            return
-        with transaction(self._engine, write=write) as connection:
-            self._thread.rows = Rows(connection)
-            try:
-                yield self._thread.rows
-            finally:
-                self._thread.rows = None
+_APPEND = {
+    name: insert(entries).on_conflict_do_nothing().returning(_e.number)
+    for name, insert in _INSERTS.items()
+}
+_JOURNAL = (
+    sa.select(_e.content)
+    .where(_e.session == bindparam("session"), _e.number > bindparam("after"))
+    .order_by(_e.number)
+)
+_DROP_ATTEMPTS = attempts.delete().where(
+    _a.session == bindparam("session"), _a.number > bindparam("after")
+)
+_ADD_ATTEMPTS = attempts.insert()
+_UPDATE = sessions.update().where(_s.id == bindparam("key"))
+_SESSIONS_OF = sa.select(*SESSION).where(_OWNED, ~_s.preview).order_by(_s.started, _s.id)
+_HISTORY = (
+    sa.select(_a.session, _a.number, _a.summary)
+    .join(sessions)
+    .where(_OWNED, ~_s.preview | (_s.id == bindparam("own")))
+    .order_by(_a.played, _a.session, _a.number)
+)
 
 
 class Rows:
@@ -87,78 +105,76 @@ class Rows:
         self._run = connection.execute
 
     def find(self, drill: str, issuer: str, name: str) -> SessionRow | None:
-        query = sa.select(*_SESSION).filter_by(drill=drill, issuer=issuer, name=name)
+        query = sa.select(*SESSION).filter_by(drill=drill, issuer=issuer, name=name)
         row = self._run(query).first()
         return SessionRow(*row) if row else None
 
     def sessions_of(self, drill: str, learner: LearnerId) -> list[SessionRow]:
-        """Return a learner's sessions of a drill, oldest first."""
-        query = sa.select(*_SESSION).where(_owned(drill, learner))
-        ordered = query.order_by(sessions.c.started, sessions.c.id)
-        return [SessionRow(*row) for row in self._run(ordered)]
+        """Return a learner's sessions of a drill, oldest first, without previews."""
+        return [SessionRow(*row) for row in self._run(_SESSIONS_OF, _owner(drill, learner))]
+
+    def idle(self, drill_ids: Sequence[str], since: float, limit: int) -> list[SessionRow]:
+        """Return open sessions that a server launched, and that have been silent since a time."""
+        latest = sa.select(_e.received).where(_e.session == _s.id).order_by(_e.number.desc())
+        heard = sa.func.coalesce(latest.limit(1).scalar_subquery(), _s.started)
+        query = sa.select(*SESSION).where(_s.closed == sa.false(), _s.via.is_not(None))
+        query = query.where(_s.drill.in_(drill_ids), heard < since)
+        return [
+            SessionRow(*row) for row in self._run(query.order_by(sa.func.random()).limit(limit))
+        ]
 
     def open(
-        self,
-        drill: Drill,
-        learner: LearnerId,
-        name: str,
-        *,
-        started: float,
-        pass_mark: float | None = None,
-        source: str | None = None,
-        afresh: bool = False,
+        self, drill: Drill, learner: LearnerId, name: str, *, afresh: bool = False, **columns: Any
     ) -> SessionRow:
-        """Return the session of that name, made if it is new. `afresh` empties an existing one."""
+        """Return the session of that name, made with `columns` if it is new.
+
+        `afresh` empties an existing one, and gives it those columns too.
+        """
         lock(self.connection, dumps(["session", drill.id, learner.issuer, name]))
         found = self.find(drill.id, learner.issuer, name)
         if found and not afresh:
             return found
-        values = {
-            "drill": drill.id,
-            "issuer": learner.issuer,
-            "name": name,
-            "learner": learner.id,
-            "version": self._keep_drill(drill),
-            "pass_mark": pass_mark,
-            "source": source,
-            "started": started,
-            "entries": 0,
-            "grade": None,
-        }
+        values = _DEFAULTS | _owner(drill.id, learner) | columns
+        values |= {"name": name, "version": self._keep_drill(drill)}
         write: sa.Insert | sa.Update = sessions.insert()
         if found:
             write = sessions.update().filter_by(id=found.id)
             for table in (entries, attempts):
                 self._run(table.delete().filter_by(session=found.id))
-        return SessionRow(*self._run(write.returning(*_SESSION), values).one())
+        return SessionRow(*self._run(write.returning(*SESSION), values).one())
+
+    def update(self, session: SessionRow, **columns: Any) -> None:
+        self._run(_UPDATE, {"key": session.id, **columns})
 
     def _keep_drill(self, drill: Drill) -> str:
         digest = hashlib.sha256(drill.text.encode()).hexdigest()
-        insert = sqlite.insert if self.connection.dialect.name == "sqlite" else postgresql.insert
-        self._run(insert(drills).on_conflict_do_nothing(), {"digest": digest, "text": drill.text})
+        insert = _INSERTS[self.connection.dialect.name](drills).on_conflict_do_nothing()
+        self._run(insert, {"digest": digest, "text": drill.text})
         return digest
 
     def drill_text(self, session: SessionRow) -> str:
         query = sa.select(drills.c.text).filter_by(digest=session.version)
         return str(self._run(query).scalar_one())
 
-    def append(self, session: SessionRow, content: str) -> int:
-        """Add an entry to a journal, and return its number. Other writers to it wait."""
-        count = sessions.update().filter_by(id=session.id).values(entries=sessions.c.entries + 1)
-        number = int(self._run(count.returning(sessions.c.entries)).scalar_one())
-        self._run(entries.insert(), {"session": session.id, "number": number, "content": content})
-        return number
+    def append(self, session: SessionRow, number: int, content: str, received: float) -> bool:
+        """Add an entry to a journal, or return False if another writer has taken its number.
 
-    def journal(self, session: SessionRow, after: int = 0) -> list[Entry]:
-        query = sa.select(entries.c.content).filter_by(session=session.id)
-        later = query.where(entries.c.number > after).order_by(entries.c.number)
-        return [Entry.decode(content) for content in self._run(later).scalars()]
+        Whoever has added an entry is the session's only writer until the transaction ends.
+        """
+        values = {"session": session.id, "number": number, "received": received, "content": content}
+        try:
+            return self._run(_APPEND[self.connection.dialect.name], values).first() is not None
+        except sa.exc.IntegrityError:
+            raise ErasedError("this session has been erased; start another") from None
+
+    def journal(self, session: SessionRow, after: int = 0) -> Sequence[str]:
+        return self._run(_JOURNAL, {"session": session.id, "after": after}).scalars().all()
 
     def put_attempts(
         self, session: SessionRow, after: int, changed: Sequence[Attempt], played: float
     ) -> None:
         """Replace all but the first `after` of a session's attempts."""
-        self._run(attempts.delete().filter_by(session=session.id).where(attempts.c.number > after))
+        self._run(_DROP_ATTEMPTS, {"session": session.id, "after": after})
         values = []
         for attempt in changed:
             whole = attempt.to_dict()
@@ -172,23 +188,12 @@ class Rows:
                 }
             )
         if values:
-            self._run(attempts.insert(), values)
+            self._run(_ADD_ATTEMPTS, values)
 
-    def history(self, drill: str, learner: LearnerId) -> list[tuple[int, int, str]]:
-        """Return the session, number and summary of a learner's attempts, in order of play."""
-        columns = (attempts.c.session, attempts.c.number, attempts.c.summary)
-        query = sa.select(*columns).join(sessions).where(_owned(drill, learner))
-        ordered = query.order_by(attempts.c.played, attempts.c.session, attempts.c.number)
-        return [(session, number, summary) for session, number, summary in self._run(ordered)]
-
-    def put_grade(self, session: SessionRow, grade: Grade | None) -> None:
-        stored = None if grade is None else dumps(grade.to_dict())
-        self._run(sessions.update().filter_by(id=session.id), {"grade": stored})
+    def history(self, drill: str, learner: LearnerId, *, own: int = 0) -> list[Played]:
+        """Return a learner's attempts in order of play. Of previews, only session `own` counts."""
+        return [Played(*row) for row in self._run(_HISTORY, _owner(drill, learner) | {"own": own})]
 
 
-def _owned(drill: str, learner: LearnerId) -> sa.ColumnElement[bool]:
-    return sa.and_(
-        sessions.c.issuer == learner.issuer,
-        sessions.c.learner == learner.id,
-        sessions.c.drill == drill,
-    )
+def _owner(drill: str, learner: LearnerId) -> dict[str, Any]:
+    return {"issuer": learner.issuer, "learner": learner.id, "drill": drill}

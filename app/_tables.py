@@ -31,10 +31,20 @@ sessions = sa.Table(
     sa.Column("pass_mark", sa.Double),  # in place of the drill's
     sa.Column("source", sa.Text),  # the log file, for a session that was not played live
     sa.Column("started", sa.Double, nullable=False),
-    sa.Column("entries", sa.Integer, nullable=False),  # the length of its journal
+    sa.Column("closed", sa.Boolean, nullable=False),  # late events open it again
+    sa.Column("completed", sa.Boolean, nullable=False),
+    sa.Column("preview", sa.Boolean, nullable=False),  # it counts for no grade and no mastery
+    sa.Column("assignment", sa.Text),  # a learner's sessions of one assignment share a kept grade
+    sa.Column("holds", sa.Text, nullable=False),  # the objectives that the learner came with
+    sa.Column("recipients", sa.Text, nullable=False),
+    sa.Column("via", sa.Text),  # how a server launched it; null without a server
+    sa.Column("course", sa.Text),
+    sa.Column("label", sa.Text),  # what instructors call the learner; never an identity
+    sa.Column("return_url", sa.Text),
     sa.Column("grade", sa.Text),  # the standing one
     sa.UniqueConstraint("drill", "issuer", "name", name="app_sessions_name"),
     sa.Index("app_sessions_learner", "issuer", "learner", "drill"),
+    sa.Index("app_sessions_open", "closed", "via"),
     sqlite_autoincrement=True,
 )
 
@@ -44,6 +54,7 @@ entries = sa.Table(
     metadata,
     _session(),
     sa.Column("number", sa.Integer, primary_key=True),  # from 1
+    sa.Column("received", sa.Double, nullable=False),
     sa.Column("content", sa.Text, nullable=False),
 )
 
@@ -56,4 +67,15 @@ attempts = sa.Table(
     sa.Column("played", sa.Double, nullable=False),
     sa.Column("summary", sa.Text, nullable=False),  # all but the verdicts, which mastery skips
     sa.Column("verdicts", sa.Text, nullable=False),
+)
+
+# What opens a session to a game: a token, or a pairing code that is traded for one.
+tokens = sa.Table(
+    "app_tokens",
+    metadata,
+    sa.Column("digest", sa.Text, primary_key=True),  # the secret itself is never stored
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("session", _KEY, sa.ForeignKey(sessions.c.id, ondelete="CASCADE"), nullable=False),
+    sa.Column("expires", sa.Double, nullable=False),
+    sa.Index("app_tokens_session", "session"),
 )

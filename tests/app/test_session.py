@@ -9,7 +9,7 @@ import pytest
 from drillkit import DrillkitWarning, Event, InputError
 from drillkit.app import GradedSession
 from drillkit.learn import train
-from drillkit.lms import LRS, LearnerId, Outbox
+from drillkit.lms import LRS, LearnerId
 from drillkit.tutor import Drill, LearnerModel, grade
 from tests.support.outside import ROOT
 from tests.support.play import ID, drill, overall, rounds
@@ -69,7 +69,7 @@ def test_an_event_and_its_result_are_stored_together_or_not_at_all(any_db, fake_
     with GradedSession(drill(), "ann", db=any_db, report_to=fake_lrs.url) as session:
         session.observe_many(before)
         with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-            patch.setattr(Outbox, "report", lambda *args, **options: 1 / 0)
+            patch.setattr(LRS, "_report", lambda *args, **options: 1 / 0)
             session.observe(end)
         assert [attempt.finished for attempt in session.attempts] == [False]
         assert session.observe(end).attempts[0].score == 0.5

@@ -52,15 +52,16 @@ never = "lift"
 CREATE TABLE app_entries (
 	session INTEGER NOT NULL, 
 	number INTEGER NOT NULL, 
+	received DOUBLE NOT NULL, 
 	content TEXT NOT NULL, 
 	PRIMARY KEY (session, number), 
 	FOREIGN KEY(session) REFERENCES app_sessions (id) ON DELETE CASCADE
 );
-INSERT INTO "app_entries" VALUES(1,1,'{"events":[{"time":0.0,"type":"start","data":{"speed":0.5}},{"time":1.0,"type":"alarm"},{"time":5.0,"type":"radio"},{"time":30.0,"type":"end"},{"time":100.0,"type":"start","data":{"speed":0.5}},{"time":101.0,"type":"alarm"},{"time":120.0,"type":"radio"},{"time":130.0,"type":"end"}]}');
-INSERT INTO "app_entries" VALUES(1,2,'{"attempt":{"format":1,"number":1,"item":null,"finished":true,"score":0.25,"verdicts":{},"responses":{"report":0.25},"knobs":{},"start":0.0,"end":0.0}}');
-INSERT INTO "app_entries" VALUES(1,3,'{"events":[{"time":200.0,"type":"start","data":{"speed":0.5}},{"time":201.0,"type":"alarm"}]}');
-INSERT INTO "app_entries" VALUES(1,4,'{"now":215.0}');
-INSERT INTO "app_entries" VALUES(1,5,'{}');
+INSERT INTO "app_entries" VALUES(1,1,1740787200.0,'{"events":[{"data":{"speed":0.5},"time":0.0,"type":"start"},{"time":1.0,"type":"alarm"},{"time":5.0,"type":"radio"},{"time":30.0,"type":"end"},{"data":{"speed":0.5},"time":100.0,"type":"start"},{"time":101.0,"type":"alarm"},{"time":120.0,"type":"radio"},{"time":130.0,"type":"end"}]}');
+INSERT INTO "app_entries" VALUES(1,2,1740787200.0,'{"attempts":[{"end":0.0,"finished":true,"format":1,"item":null,"knobs":{},"number":1,"responses":{"report":0.25},"score":0.25,"start":0.0,"verdicts":{}}]}');
+INSERT INTO "app_entries" VALUES(1,3,1740787200.0,'{"events":[{"data":{"speed":0.5},"time":200.0,"type":"start"},{"time":201.0,"type":"alarm"}]}');
+INSERT INTO "app_entries" VALUES(1,4,1740787200.0,'{"now":215.0}');
+INSERT INTO "app_entries" VALUES(1,5,1740787200.0,'{"close":true}');
 CREATE TABLE app_sessions (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	drill TEXT NOT NULL, 
@@ -71,12 +72,29 @@ CREATE TABLE app_sessions (
 	pass_mark DOUBLE, 
 	source TEXT, 
 	started DOUBLE NOT NULL, 
-	entries INTEGER NOT NULL, 
+	closed BOOLEAN NOT NULL, 
+	completed BOOLEAN NOT NULL, 
+	preview BOOLEAN NOT NULL, 
+	assignment TEXT, 
+	holds TEXT NOT NULL, 
+	recipients TEXT NOT NULL, 
+	via TEXT, 
+	course TEXT, 
+	label TEXT, 
+	return_url TEXT, 
 	grade TEXT, 
 	CONSTRAINT app_sessions_name UNIQUE (drill, issuer, name), 
 	FOREIGN KEY(version) REFERENCES app_drills (digest)
 );
-INSERT INTO "app_sessions" VALUES(1,'https://example.org/drills/alarm','https://example.org/drills/alarm','s1','ann','b5b7122abd013b94de3620ffb1634038db9963ff46f4532c562702268ddcf1e3',NULL,NULL,1740787200.0,5,'{"format":1,"score":0.4375,"passed":false,"objectives":{"report":{"score":0.3125,"passed":false},"safety":{"score":1.0,"passed":true}}}');
+INSERT INTO "app_sessions" VALUES(1,'https://example.org/drills/alarm','https://example.org/drills/alarm','s1','ann','b5b7122abd013b94de3620ffb1634038db9963ff46f4532c562702268ddcf1e3',NULL,NULL,1740787200.0,1,1,0,NULL,'[]','[]',NULL,NULL,NULL,NULL,'{"format":1,"score":0.4375,"passed":false,"objectives":{"report":{"score":0.3125,"passed":false},"safety":{"score":1.0,"passed":true}}}');
+CREATE TABLE app_tokens (
+	digest TEXT NOT NULL, 
+	kind TEXT NOT NULL, 
+	session INTEGER NOT NULL, 
+	expires DOUBLE NOT NULL, 
+	PRIMARY KEY (digest), 
+	FOREIGN KEY(session) REFERENCES app_sessions (id) ON DELETE CASCADE
+);
 CREATE TABLE app_version (
 	version_num VARCHAR(32) NOT NULL, 
 	CONSTRAINT app_version_pkc PRIMARY KEY (version_num)
@@ -114,6 +132,8 @@ CREATE TABLE lms_version (
 );
 INSERT INTO "lms_version" VALUES('0001');
 CREATE INDEX app_sessions_learner ON app_sessions (issuer, learner, drill);
+CREATE INDEX app_sessions_open ON app_sessions (closed, via);
+CREATE INDEX app_tokens_session ON app_tokens (session);
 CREATE INDEX lms_messages_subject ON lms_messages (subject);
 CREATE INDEX lms_messages_state ON lms_messages (state, destination, id);
 DELETE FROM "sqlite_sequence";
