@@ -1,17 +1,21 @@
-"""Graded sessions, live or from logs, and their reports."""
+"""Graded sessions, live or from logs, their reports and their server."""
 
 from drillkit.app._gradebook import Gradebook, LearnerRecord, SessionRecord
 from drillkit.app._logs import grade_log
 from drillkit.app._play import Surprise
 from drillkit.app._report import write_report
+from drillkit.app._server import create_app
 from drillkit.app._session import GradedSession
+from drillkit.app._settings import ServerSettings
 
 __all__ = [
     "Gradebook",
     "GradedSession",
     "LearnerRecord",
+    "ServerSettings",
     "SessionRecord",
     "Surprise",
+    "create_app",
     "grade_log",
     "write_report",
 ]

@@ -1,0 +1,24 @@
+"""Rendering HTML, in which every value is escaped."""
+
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from drillkit.app._format import chance, knobs, percent
+
+
+def render(template: str, **values: object) -> bytes:
+    return _environment().get_template(template).render(values).encode(errors="xmlcharrefreplace")
+
+
+@cache
+def _environment() -> Environment:
+    pages = Environment(
+        loader=PackageLoader("drillkit.app", "_templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.filters.update(chance=chance, knobs=knobs, percent=percent)
+    return pages

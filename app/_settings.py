@@ -1,0 +1,52 @@
+"""How a server is set up."""
+
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from drillkit import InputError
+from drillkit.lms import LRS
+from drillkit.lms._result import check_number
+
+SHORTEST_ADMIN_TOKEN = 16
+
+
+@dataclass(frozen=True, kw_only=True)
+class ServerSettings:
+    """The options of `drillkit serve`."""
+
+    url: str | None = None  # the public address; by default the one that each request came to
+    admin_token: str | None = field(default=None, repr=False)  # without one there is no admin
+    lrs: LRS | None = None  # gets every session's result, besides the LMS that launched it
+    idle: float = 900.0  # seconds of silence after which a session's grade is final
+    deliver: bool = True  # false leaves the outbox to other processes
+    rate: float = 100.0  # requests a second, for each session and each address; 0 is no limit
+
+    def __post_init__(self) -> None:
+        check_number("the idle time in seconds", self.idle)
+        check_number("the rate", self.rate)
+        if self.admin_token is not None and len(self.admin_token) < SHORTEST_ADMIN_TOKEN:
+            raise InputError(
+                f"the admin token (DRILLKIT_ADMIN_TOKEN) needs at least {SHORTEST_ADMIN_TOKEN} "
+                "characters; use a long random one"
+            )
+        if self.url is not None:
+            if not origin_of(self.url) or set("?#@ ") & set(self.url):
+                raise InputError("the server's URL must look like https://drills.example.org")
+            object.__setattr__(self, "url", self.url.rstrip("/"))
+
+
+def origin_of(url: str | None) -> str | None:
+    """Return a web address's origin as a browser spells it, or None for any other text.
+
+    >>> origin_of("HTTPS://Games.example.org:443/fire/"), origin_of("firegame://play")
+    ('https://games.example.org', None)
+    """
+    try:
+        parts = urlsplit(url or "")
+        host, port = (parts.hostname or "").encode("idna").decode(), parts.port
+    except ValueError:
+        return None
+    if parts.scheme not in ("http", "https") or not host:
+        return None
+    usual = port in (None, 443 if parts.scheme == "https" else 80)
+    return f"{parts.scheme}://{f'[{host}]' if ':' in host else host}{'' if usual else f':{port}'}"

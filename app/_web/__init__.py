@@ -1,0 +1,1 @@
+"""The web server: the games API, launches and pages."""

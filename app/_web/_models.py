@@ -1,0 +1,169 @@
+"""What the games API takes and gives, as OpenAPI describes it."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+MAX_EVENTS = 1000  # in a batch
+MAX_RESPONSES = 100
+MAX_DEPTH = 16  # of an event's data
+
+
+def _shallow(data: dict[str, Any]) -> dict[str, Any]:
+    level: list[Any] = list(data.values())
+    for _ in range(MAX_DEPTH):
+        nested = [each for each in level if isinstance(each, dict | list)]
+        if not nested:
+            return data
+        level = [v for each in nested for v in (each.values() if isinstance(each, dict) else each)]
+    raise ValueError(f"data is nested at most {MAX_DEPTH} deep")
+
+
+Name = Annotated[str, Field(max_length=255)]
+Seconds = Annotated[float, Field(ge=-1e15, le=1e15, allow_inf_nan=False)]
+Knobs = dict[str, bool | int | float | str]
+
+
+class _Request(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+
+class GameEvent(_Request):
+    time: Seconds = Field(description="Game time.")
+    type: Name = Field(min_length=1)
+    actor: Name | int | float | None = None
+    target: Name | int | float | None = None
+    data: Annotated[dict[str, Any], AfterValidator(_shallow)] | None = None
+
+
+class GameResponse(_Request):
+    """An attempt that the game scored itself."""
+
+    scores: dict[str, float | bool] = Field(description="From 0 to 1, by objective.")
+    item: Name | int | float | None = None
+    knobs: Knobs | None = None
+
+
+class Batch(_Request):
+    batch: int = Field(ge=1, le=2**31, description="1 for a session's first, and so on.")
+    events: list[GameEvent] = Field([], max_length=MAX_EVENTS)
+    now: Seconds | None = Field(None, description="Game time has reached this.")
+    responses: list[GameResponse] = Field([], max_length=MAX_RESPONSES)
+
+
+class Given(_Request):
+    given: Knobs | None = Field(None, description="The knobs that the game sets itself.")
+
+
+class Pairing(_Request):
+    code: Name
+
+
+class NewSession(_Request):
+    learner: Name
+    drill: str | None = Field(None, description="Its id; needed when several are served.")
+    namespace: Name | None = Field(None, description="By default the drill's id.")
+    name: Name | None = Field(None, description="What instructors call the learner.")
+    course: Name | None = None
+    assignment: Name | None = None
+    holds: list[Name] = Field([], description="Objectives that the learner has mastered.")
+    preview: bool = False
+
+
+class Verdict(BaseModel):
+    rule: str
+    outcome: Literal["pass", "fail", "not_observed"]
+    reason: str
+    message: str
+
+
+class Hint(BaseModel):
+    rule: str
+    text: str
+
+
+class Attempt(BaseModel):
+    number: int
+    item: str | None
+    finished: bool
+    score: float | None
+    responses: dict[str, float]
+    knobs: Knobs
+    start: float
+    end: float
+    verdicts: dict[str, Verdict]
+
+
+class ObjectiveGrade(BaseModel):
+    score: float
+    passed: bool
+
+
+class Grade(ObjectiveGrade):
+    objectives: dict[str, ObjectiveGrade]
+
+
+class Mastery(BaseModel):
+    chance: float
+    low: float
+    high: float
+    mastered: bool
+    responses: int
+
+
+class Outcome(BaseModel):
+    """What a batch led to."""
+
+    batch: int
+    verdicts: list[Verdict]
+    hints: list[Hint]
+    attempts: list[Attempt] = Field(description="Those that it closed.")
+    grade: Grade | None = Field(description="As it would be if play ended now.")
+    forecast: dict[str, float] | None = Field(description="The likeliest types of next event.")
+
+
+class DrillOutline(BaseModel):
+    id: str
+    title: str
+    objectives: dict[str, str]
+    pass_mark: float
+
+
+class Session(BaseModel):
+    session: str
+    drill: DrillOutline
+    batch: int = Field(description="The number of the last stored batch, or 0.")
+    time: float | None = Field(description="The latest game time that the server knows of.")
+    preview: bool
+    closed: bool
+    return_url: str | None
+    grade: Grade | None
+    attempts: list[Attempt]
+    mastery: dict[str, Mastery]
+
+
+class Scenario(BaseModel):
+    knobs: Knobs
+    objective: str
+    chance: float
+    reason: str
+
+
+class Paired(BaseModel):
+    session: str
+    token: str
+
+
+class Opened(Paired):
+    url: str | None = Field(description="Opens a web game on the session.")
+    code: str | None = Field(description="Pairs any other game.")
+
+
+class Problem(BaseModel):
+    code: str
+    message: str
+    batch: int | None = Field(None, description="With a 409: the number of the last stored batch.")
+
+
+class Error(BaseModel):
+    error: Problem

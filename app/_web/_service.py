@@ -1,0 +1,155 @@
+"""What the routes share: the drills, the store, and starting a session from a launch."""
+
+import hmac
+import time
+import uuid
+from collections.abc import Iterable
+from dataclasses import dataclass
+from urllib.parse import quote, urlencode
+
+from fastapi import Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+
+from drillkit._errors import suggestion
+from drillkit._files import StrPath
+from drillkit.app._inputs import checked_id
+from drillkit.app._journal import dumps
+from drillkit.app._pages import render
+from drillkit.app._reporting import saved_recipients
+from drillkit.app._rows import SessionRow
+from drillkit.app._settings import ServerSettings, origin_of
+from drillkit.app._store import Store
+from drillkit.app._web import _tokens
+from drillkit.app._web._errors import Refusal
+from drillkit.app._web._live import LiveSessions, load_served
+from drillkit.app._web._rate import RateLimit
+from drillkit.lms import LearnerId
+from drillkit.lms._database import Database
+from drillkit.lms._destination import Recipient
+from drillkit.tutor import Drill
+from drillkit.tutor._attempt import as_score
+
+PAGE_POLICY = "default-src 'self'; style-src 'self' 'unsafe-inline'; base-uri 'none'"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Launch:
+    """What an LMS says of a session that it starts, in terms that belong to no protocol."""
+
+    drill: Drill
+    learner: LearnerId
+    via: str  # the protocol
+    name: str | None = None  # what instructors call the learner
+    course: str | None = None
+    assignment: str | None = None
+    report_to: Recipient | None = None
+    pass_mark: float | None = None  # from 0 to 1
+    holds: Iterable[str] = ()  # objectives; those that the drill lacks are left out
+    preview: bool = False  # graded on screen, but reported nowhere and counted for nothing
+    return_url: str | None = None
+
+
+@dataclass(frozen=True)
+class Started:
+    row: SessionRow
+    token: str
+
+    @property
+    def session(self) -> str:
+        return self.row.name
+
+
+class Service:
+    def __init__(
+        self, drills: Iterable[Drill | StrPath], db: Database, settings: ServerSettings
+    ) -> None:
+        served = load_served(drills)
+        self.drills = {key: each.model.drill for key, each in served.items()}
+        self.settings = settings
+        self.store = Store(db)
+        self.live = LiveSessions(self.store, served)
+        self.addresses = RateLimit(settings.rate, 20 * settings.rate, "requests from this address")
+        if settings.lrs:
+            self.store.outbox._remember(settings.lrs)
+
+    def drill(self, drill_id: str | None) -> Drill:
+        """Return the drill of that id. With only one served, a launch need not name it."""
+        if drill_id is None and len(self.drills) == 1:
+            return next(iter(self.drills.values()))
+        if drill_id not in self.drills:
+            problem = f"{drill_id!r:.200} is not served here" if drill_id else "no drill is named"
+            raise Refusal(404, f"{problem}; {suggestion((drill_id or '')[:200], self.drills)}")
+        return self.drills[drill_id]
+
+    def url(self, request: Request, path: str = "") -> str:
+        """Return the public address of a path, such as "/health"."""
+        return (self.settings.url or str(request.base_url).rstrip("/")) + path
+
+    def page(
+        self, request: Request, template: str, *, status: int = 200, **values: object
+    ) -> Response:
+        """Render a page. Its scripts must be files under `base`, the server's public address."""
+        content = render(template, base=self.url(request), **values)
+        return HTMLResponse(content, status, {"Content-Security-Policy": PAGE_POLICY})
+
+    def is_admin(self, token: str | None) -> bool:
+        secret = self.settings.admin_token
+        given = (token or "").encode(errors="replace")
+        return secret is not None and hmac.compare_digest(secret.encode(), given)
+
+    def start(self, launch: Launch) -> Started:
+        """Store a new session. This joins any transaction that the thread has open."""
+        drill, mark = launch.drill, launch.pass_mark
+        recipients = [each for each in (launch.report_to, self.settings.lrs) if each]
+        checked_id(launch.learner.id, "learner id")
+        with self.store.transaction() as rows:
+            row = rows.open(
+                drill,
+                launch.learner,
+                str(uuid.uuid4()),
+                started=time.time(),
+                via=launch.via,
+                label=_storable(launch.name),
+                course=_storable(launch.course),
+                assignment=_storable(launch.assignment),
+                recipients=saved_recipients([] if launch.preview else recipients),
+                pass_mark=None if mark is None else as_score(mark, "a pass mark"),
+                holds=dumps(sorted(set(launch.holds) & set(drill.objectives))),
+                preview=launch.preview,
+                return_url=_storable(launch.return_url) if origin_of(launch.return_url) else None,
+            )
+            return Started(row, _tokens.new_token(rows, row.id))
+
+    def game_url(self, request: Request, started: Started) -> str | None:
+        """Return the address that opens a web game on a session, or None for any other game."""
+        url = self.drills[started.row.drill].game.url
+        if not url or not origin_of(url):
+            return None
+        fields = urlencode({"server": self.url(request), "token": started.token}, quote_via=quote)
+        return f"{url}{'&' if '#' in url else '#'}{fields}"
+
+    def pairing_code(self, started: Started) -> str:
+        with self.store.transaction() as rows:
+            return _tokens.new_code(rows, started.row.id)
+
+    def open_game(self, request: Request, started: Started) -> Response:
+        """Send the browser to a web game, or show the code that pairs any other."""
+        if url := self.game_url(request, started):
+            return RedirectResponse(url, 303)
+        drill, code = self.drills[started.row.drill], self.pairing_code(started)
+        link = drill.game.url
+        if link:
+            fields = urlencode({"server": self.url(request), "code": code}, quote_via=quote)
+            link += ("&" if "?" in link else "?") + fields
+        minutes = round(_tokens.CODE_LIFE / 60)
+        values = {"code": code, "link": link, "minutes": minutes, "session": started.row}
+        return self.page(request, "pairing.html", status=200, title=drill.title, **values)
+
+
+def service_of(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+def _storable(text: str | None) -> str | None:
+    return text and text.replace("\0", "").encode(errors="replace").decode()[:2000]

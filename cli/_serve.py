@@ -1,0 +1,88 @@
+"""`drillkit serve`."""
+
+import logging
+import os
+import socket
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from drillkit import InputError
+from drillkit.cli import _lms
+from drillkit.cli._daemon import log_as_json, stop_on_signals
+
+log = logging.getLogger("drillkit.server")
+
+
+def serve(
+    drills: Annotated[list[Path], typer.Argument(metavar="DRILL...", help="Drill files.")],
+    *,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    db: _lms.DbOption = None,
+    url: Annotated[
+        str | None,
+        typer.Option(envvar="DRILLKIT_URL", help="The public address, such as a TLS proxy's."),
+    ] = None,
+    trust_proxy: Annotated[
+        str,
+        typer.Option(
+            metavar="ADDRESSES",
+            envvar="FORWARDED_ALLOW_IPS",
+            help="The proxies whose X-Forwarded-For and -Proto are believed, with commas between.",
+        ),
+    ] = "127.0.0.1,::1",
+    lrs: _lms.LrsOption = None,
+    xapi_version: _lms.XapiVersionOption = None,
+    idle: Annotated[
+        float, typer.Option(help="Seconds of silence after which a session's grade is final.")
+    ] = 900.0,
+    rate: Annotated[
+        float, typer.Option(help="Requests a second for a session or an address; 0 is no limit.")
+    ] = 100.0,
+    deliver: Annotated[bool, typer.Option(help="Deliver results from this process.")] = True,
+) -> None:
+    """Serve drills to games, and take launches from an LMS."""
+    import uvicorn
+
+    from drillkit.app import ServerSettings, create_app
+    from drillkit.lms import LRS
+
+    settings = ServerSettings(
+        url=url,
+        admin_token=os.environ.get("DRILLKIT_ADMIN_TOKEN", "").strip() or None,
+        lrs=LRS(lrs, version=xapi_version or "1.0.3") if lrs else None,
+        idle=idle,
+        rate=rate,
+        deliver=deliver,
+    )
+    app = create_app(drills, db=db, settings=settings)
+    with _listen(host, port) as listener:
+        log_as_json()
+        stop_on_signals()  # uvicorn stops first, and then passes the signal on
+        local = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        log.info("listening", extra={"fields": {"address": local, "url": settings.url or local}})
+        config = uvicorn.Config(
+            app,
+            log_config=None,
+            access_log=False,  # it would hold queries, and so secrets
+            server_header=False,
+            forwarded_allow_ips=trust_proxy,
+            timeout_keep_alive=75,
+            timeout_graceful_shutdown=20,
+        )
+        uvicorn.Server(config).run([listener])
+    log.info("stopped")
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        raise InputError(
+            f"cannot listen on {host}:{port} ({error.strerror}); choose another --port or --host"
+        ) from None
+    # asyncio turns Nagle's delay off only for a socket that names its protocol.
+    return socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP, listener.detach())
