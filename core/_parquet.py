@@ -7,8 +7,8 @@ import polars as pl
 
 from drillkit._cells import float_text
 from drillkit._errors import InputError
+from drillkit._fields import add_fields
 from drillkit._options import ReadOptions
-from drillkit._records import add_fields
 from drillkit._table import Table, check_size, field_names
 
 
@@ -25,7 +25,7 @@ def read_parquet(raw: bytes, path: Path, options: ReadOptions) -> Table:
             "this Parquet file is damaged or cut short; copy or export it again", path=path
         ) from None
     table = Table(path, options, dict(flat), frame.height, lambda row: None)
-    add_fields(table, enumerate(nested))
+    add_fields(table, nested)
     return table
 
 

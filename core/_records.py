@@ -1,10 +1,7 @@
-"""Reading JSON and JSON Lines, and laying nested objects out as columns."""
+"""Reading JSON, JSON Lines, and JSON in the cells of a table."""
 
 import json
-import math
 import re
-import unicodedata
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -13,15 +10,12 @@ from typing import Any
 
 import polars as pl
 
-from drillkit._cells import BLANKS, EXACT
 from drillkit._errors import InputError
+from drillkit._fields import TOO_DEEP, add_fields
 from drillkit._options import ReadOptions, shown, warn
-from drillkit._table import Field, Table, field_names
+from drillkit._table import Table
 
-MAX_DEPTH = 32
-MAX_LIST = 32  # a longer list stays in one field, as JSON text
 MAX_SHARED = 2**28  # characters, of a batch's own fields times its records
-TOO_DEEP = f"values are nested more than {MAX_DEPTH} deep; flatten them"
 KEY_COLUMN = "json.key"  # the key that a record's array stands under, in an object of sessions
 
 _BATCHES = ("events", "statements")  # any object may hold its records under these keys
@@ -55,12 +49,14 @@ class Records:
 
     def table(self, options: ReadOptions) -> Table:
         table = Table(self.path, options, {}, len(self.objects), self.line)
-        add_fields(table, enumerate(self.objects))
+        add_fields(table, self.objects)
         return table
 
 
 def read_records(text: str, path: Path) -> Records:
     """Read one array of objects, an object that holds one, or one object after another."""
+    if lines := _read_lines(text):
+        return Records(path, lines, lambda row: row + 1)
     objects: list[dict[str, Any]] = []
     places: list[tuple[int, tuple[str | int, ...]]] = []  # an offset, and the keys from there on
 
@@ -113,6 +109,19 @@ def read_records(text: str, path: Path) -> Records:
         else:
             add(value, offset, (), _BATCHES)
     return Records(path, objects, lambda row: line(*places[row]))
+
+
+def _read_lines(text: str) -> list[dict[str, Any]] | None:
+    """Read regular JSON Lines in one call: several lines, each of them one record."""
+    text = text.rstrip("\n")
+    breaks = text.count("\n")
+    if not breaks or text.count("}\n{") != breaks or any(f'"{k}"' in text for k in _BATCHES):
+        return None
+    try:
+        values: list[Any] = DECODER.decode("[" + text.replace("\n", ",\n") + "]")
+    except (ValueError, RecursionError):
+        return None
+    return values if len(values) == breaks + 1 and set(map(type, values)) == {dict} else None
 
 
 def _is_keyed(value: Any) -> bool:
@@ -200,85 +209,6 @@ def _member(text: str, offset: int, key: str | int) -> int:
     return next(start for (_, name), (start, _) in zip(found, found, strict=False) if name == key)
 
 
-def add_fields(table: Table, records: Iterable[tuple[int, dict[str, Any]]]) -> None:
-    """Add a column for each field of the records, with dots in the names of nested ones.
-
-    What is under the key `data` is an event's own data, which keeps its names and values.
-    """
-    fields: defaultdict[str, Field] = defaultdict(Field)
-    verbatim: defaultdict[str, Field] = defaultdict(lambda: Field(verbatim=True))
-
-    def add(pairs: Iterable[tuple[Any, Any]], prefix: str, depth: int) -> None:
-        if depth > MAX_DEPTH:
-            raise ValueError(TOO_DEEP)
-        for key, value in pairs:
-            kind = type(value)
-            if kind is dict:
-                if key == "data" and not prefix:
-                    for name, each in value.items():
-                        if each is not None:
-                            column = verbatim[f"data.{name}"]
-                            column.rows.append(row)
-                            column.values.append(_checked(each, 2))
-                else:
-                    add(value.items(), f"{prefix}{key}.", depth + 1)
-            elif kind is list and len(value) <= MAX_LIST:
-                add(enumerate(value), f"{prefix}{key}.", depth + 1)
-            elif (value := _plain(value)) is not None:
-                column = fields[f"{prefix}{key}" if prefix else key]
-                column.rows.append(row)
-                column.values.append(value)
-
-    row = 0
-    try:
-        for row, record in records:  # noqa: B007
-            add(record.items(), "", 1)
-        "".join([*fields, *verbatim]).encode()
-    except UnicodeError:
-        raise table.error("a text holds half of a \\u escape pair; correct it", row) from None
-    except ValueError as error:
-        raise table.error(str(error), row) from None
-    named = dict(zip(field_names(list(fields)), fields.values(), strict=True))
-    for name, column in (*named.items(), *verbatim.items()):
-        if name in table.columns:
-            raise table.error(f"two fields are named {shown(name)}; rename one", column.rows[0])
-        table.columns[name] = column
-
-
-def _plain(value: Any) -> Any:
-    """Return a value as the same one in a CSV file would be read, or None if it is empty."""
-    kind = type(value)
-    if kind is str:
-        if not value.isascii():
-            value = unicodedata.normalize("NFC", _checked(value, 0))
-        return value.strip(BLANKS) or None
-    if kind is float:
-        if value.is_integer() and abs(value) < EXACT:
-            return int(value)
-        return value if math.isfinite(value) else None if math.isnan(value) else str(value)
-    if kind is int:
-        return value if abs(value) < EXACT else str(value)
-    if kind is list:
-        return json.dumps(_checked(value, 1), ensure_ascii=False, default=str)
-    return value if value is None or kind is bool else str(value)
-
-
-def _checked(value: Any, depth: int) -> Any:
-    """Return a value as it is, if it can be stored as JSON, with text for what is not finite."""
-    kind = type(value)
-    if kind is dict or kind is list:
-        if depth >= MAX_DEPTH:
-            raise ValueError(TOO_DEEP)
-        if kind is list:
-            return [_checked(each, depth + 1) for each in value]
-        return {_checked(key, 0): _checked(each, depth + 1) for key, each in value.items()}
-    if kind is str:
-        value.encode()
-    elif kind is float:
-        return value if math.isfinite(value) else str(value)
-    return value if value is None or kind in (str, int, bool) else str(value)
-
-
 def expand_json_cells(table: Table) -> Table:
     """Replace each column whose cells are JSON objects with the fields of those objects."""
     for name, column in list(table.columns.items()):
@@ -287,9 +217,8 @@ def expand_json_cells(table: Table) -> Table:
                 column.str.ends_with("}").any() or (column.head(20).str.contains("^ *[{]")).any()
             )
         else:
-            likely = not column.verbatim and any(
-                type(cell) is str and cell[0] == "{" for cell in column.values
-            )
+            texts = not column.verbatim and str in map(type, column.values)
+            likely = texts and any(type(c) is str and c[0] == "{" for c in set(column.values))
         if not likely:
             continue
         cells = table.text(name)
@@ -297,7 +226,9 @@ def expand_json_cells(table: Table) -> Table:
         rest = cells.set(is_object | cells.is_in(["None", "null", "NULL"]).fill_null(False), None)
         if is_object.sum() > rest.count():  # not a chat in which someone typed a brace
             del table.columns[name]
-            add_fields(table, _decoded(table, name, cells, is_object))
+            add_fields(
+                table, _decoded(table, name, cells, is_object), is_object.arg_true().to_list()
+            )
             if rest.count():
                 table.columns[name] = rest
     return table
@@ -305,11 +236,11 @@ def expand_json_cells(table: Table) -> Table:
 
 def _decoded(
     table: Table, name: str, cells: pl.Series, is_object: pl.Series
-) -> list[tuple[int, dict[str, Any]]]:
+) -> list[dict[str, Any]]:
     records = []
     for row, cell in zip(is_object.arg_true(), cells.filter(is_object), strict=True):
         try:
-            records.append((row, {name: DECODER.decode(cell)}))
+            records.append({name: DECODER.decode(cell)})
         except RecursionError:
             raise table.error(TOO_DEEP, row) from None
         except ValueError:

@@ -7,8 +7,9 @@ from typing import Any
 
 from drillkit._errors import InputError
 from drillkit._event import STANDARD_FIELDS
+from drillkit._fields import add_fields
 from drillkit._options import ReadOptions, column_option, warn
-from drillkit._records import Records, add_fields
+from drillkit._records import Records
 from drillkit._table import Table
 
 _VOIDED = "http://adlnet.gov/expapi/verbs/voided"
@@ -60,7 +61,7 @@ class StatementReader:
         if repeats:
             warn(f"left out {repeats} repeat(s) of a statement already read", records.path)
         table.height = len(events)
-        add_fields(table, enumerate(events))
+        add_fields(table, events)
         return table
 
     def _is_repeat(self, key: str, statement: dict[str, Any]) -> bool:

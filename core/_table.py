@@ -65,11 +65,13 @@ class Table:
         """Return a column as trimmed text, null where it is empty."""
         column = self.columns[name]
         if isinstance(column, Field):
-            cells = np.full(self.height, None, dtype=object)
-            cells[column.rows] = _cells.objects(
-                [value if type(value) is str else as_text(value) for value in column.values]
-            )
-            return _cells.tidy(pl.Series(name, cells.tolist(), pl.String))
+            plain = not column.verbatim and bool not in map(type, column.values)
+            texts = pl.Series(name, list(map(str if plain else as_text, column.values)), pl.String)
+            if len(texts) < self.height:
+                places = np.full(self.height, len(texts))
+                places[column.rows] = np.arange(len(texts))
+                texts = texts.extend_constant(None, 1).gather(places)
+            return _cells.tidy(texts)
         return column if self.tidy else _cells.tidy(column)
 
     def numerals(self, cells: pl.Series) -> pl.Series:

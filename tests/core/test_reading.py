@@ -204,6 +204,16 @@ def test_json_keyed_by_session(tmp_path):
     assert refusal(path).line == 3
 
 
+def test_a_field_that_is_nested_in_some_records_and_dotted_in_others(tmp_path):
+    event = {"session": "s", "time": 1, "type": "a"}
+    path = write(
+        tmp_path / "a.json", [event | {"p.x": 1}, event | {"p": {"x": 2}}, event | {"p.x": 3}]
+    )
+    assert [each.data for each in read_events(path)["s"]] == [{"p.x": n} for n in (1, 2, 3)]
+    write(path, [event | {"p.x": 1, "p": {"x": 2}}])
+    assert "two fields are named 'p.x'" in str(refusal(path))
+
+
 def write_zip(path, members):
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in members.items():
