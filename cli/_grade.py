@@ -54,6 +54,8 @@ def grade(
     log = read(logs)._keep(drill._fields)
     if report and report.is_file() and report.suffix.lower() not in (".html", ".htm"):
         raise InputError("the report would overwrite this file; give a name in .html", path=report)
+    if report and report.is_dir():
+        raise InputError("this is a folder; name the report's file, as in report.html", path=report)
     with Store(db) as store:
         to = None if lrs is None else _lms.open_lrs(store.outbox, lrs, xapi_version, timeout)
         with progress_bar("Grading") as progress:

@@ -25,6 +25,7 @@ from drillkit.tutor._values import as_id, as_number, show
 
 FORMAT = 1
 MAX_CHARACTERS = 1_000_000
+_LOG_SUFFIXES = (".csv", ".tsv", ".jsonl", ".xlsx", ".parquet", ".gz", ".zip")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -60,6 +61,8 @@ class Drill:
     @classmethod
     def load(cls, path: StrPath) -> Self:
         """Read a drill file."""
+        if Path(path).suffix.lower() in _LOG_SUFFIXES:
+            raise InputError("this is a log, not a drill; give the .toml file first", path=path)
         return cls.parse(_read_text(path), path=path)
 
     @classmethod

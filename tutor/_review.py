@@ -43,7 +43,7 @@ def _in_events(drill: "Drill", events: Iterable[Event]) -> Iterator[tuple[str, P
     for place, matcher, others in reads(drill.attempt, drill.rules.values()):
         for name in matcher.types:
             if name not in seen:
-                remedy = suggestion(name, sorted(seen))
+                remedy = suggestion(name, sorted(seen.keys() - matcher.types))
                 if not remedy.startswith("did you mean"):
                     remedy = "check its spelling, unless nobody did this"
                 yield f"no event in the logs has the type {name!r}; {remedy}", place

@@ -173,5 +173,15 @@ def test_doubts():
     ]
 
 
+def test_a_type_that_the_matcher_lists_is_not_suggested():
+    [doubt] = drill_of('never = { type = ["move_left", "move_right"] }').doubts(play("move_left"))
+    assert doubt.endswith("unless nobody did this")
+
+
+def test_a_log_given_for_the_drill():
+    with pytest.raises(InputError, match="not a drill"):
+        Drill.load("play.csv")
+
+
 def test_exports():
     assert sorted(name for name in vars(tutor) if not name.startswith("_")) == tutor.__all__
