@@ -50,7 +50,7 @@ class Keeper:
     def grade(self) -> Grade | None:
         play = self.play
         if self._grade is None:
-            self._grade = self._graded(play.attempts)
+            self._grade = self._graded(play.counted)
         return self._grade
 
     def refresh(self) -> None:
@@ -76,14 +76,12 @@ class Keeper:
                         return resent
                 stored = len(play.closed)
                 step = play.apply(entry, content)
-                attempts = play.attempts
-                outline = _outline(play, attempts)
-                if outline != self._saved or entry.close:
-                    self._save(rows, play, attempts, stored, now)
+                if (outline := play.outline) != self._saved or entry.close:
+                    self._save(rows, play, stored, now)
                     self._saved = outline
                 return step
         except BaseException:
-            self._play = None
+            self._play = self._saved = None
             raise
 
     def learner(self) -> Learner:
@@ -102,7 +100,8 @@ class Keeper:
         for content in missed:
             play.apply(Entry.decode(content), content)
         if missed or not play.entries:
-            self._saved, self._grade = _outline(play, play.attempts), None
+            if (outline := play.outline) != self._saved:
+                self._saved, self._grade = outline, None
         return bool(missed)
 
     def _graded(self, attempts: list[Attempt]) -> Grade | None:
@@ -115,10 +114,8 @@ class Keeper:
             learner = self._after([each.summary for each in history])
         return grade_attempts(drill, attempts, learner=learner, pass_mark=self.row.pass_mark)
 
-    def _save(
-        self, rows: Rows, play: Play, attempts: list[Attempt], stored: int, now: datetime
-    ) -> None:
-        drill, row = self.drill, self.row
+    def _save(self, rows: Rows, play: Play, stored: int, now: datetime) -> None:
+        drill, row, attempts = self.drill, self.row, play.counted
         rows.put_attempts(row, stored, attempts[stored:], now.timestamp())
         self._grade = grade = self._graded(attempts)
         rows.update(
@@ -133,13 +130,6 @@ class Keeper:
             else:
                 change = _reporting.own_change(drill, row, grade, attempts, now)
             recipient._report(rows.connection, change, final=play.over)
-
-
-def _outline(play: Play, attempts: list[Attempt]) -> object:
-    """Return all that the stored attempts and the grade depend on."""
-    scored = [each for each in attempts[len(play.closed) :] if each.score is not None]
-    outcomes = [[verdict.outcome for verdict in each.verdicts.values()] for each in scored]
-    return play.over, len(play.closed), outcomes
 
 
 def model_for(rows: Rows, row: SessionRow, model: LearnerModel) -> LearnerModel:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from drillkit import Event, InputError
 from drillkit.app._journal import Entry
 from drillkit.learn import Model, Stream
-from drillkit.tutor import Assessor, Attempt, Drill, Step
+from drillkit.tutor import Assessor, Attempt, Drill, Outcome, Step
 
 SURPRISES_KEPT = 5
 
@@ -40,6 +40,7 @@ class Play:
         self.time: float | None = None  # the latest game time
         self.over = False  # the last entry closed the session
         self.batches: list[tuple[int, Step]] = []  # each one's hash, and what it led to
+        self._failed: set[str] = set()  # the rules that have failed in the open attempt
         self.closed: list[Attempt] = []
         self.surprises: list[Surprise] = []  # the greatest, first
 
@@ -49,6 +50,25 @@ class Play:
         standing = self.assessor.standing if self.drill.rules else None
         return [*self.closed, self._numbered(standing)] if standing else list(self.closed)
 
+    @property
+    def counted(self) -> list[Attempt]:
+        """The attempts behind the grade.
+
+        While play goes on, a round that can still be finished counts only once a rule has failed
+        in it for certain. Otherwise every open deadline would make the grade dip.
+        """
+        running = not self.over and self.drill.attempt.end is not None
+        return list(self.closed) if running and not self._failed else self.attempts
+
+    @property
+    def outline(self) -> object:
+        """A value that changes whenever the grade can have."""
+        if self.drill.attempt.end is not None:
+            return self.over, len(self.closed), frozenset(self._failed)
+        standing = self.assessor.standing
+        outcomes = standing and [verdict.outcome for verdict in standing.verdicts.values()]
+        return self.over, len(self.closed), outcomes
+
     def apply(self, entry: Entry, content: str) -> Step:
         """Take the journal's next entry, stored as `content`, and return what it brought about."""
         self.entries += 1
@@ -57,6 +77,13 @@ class Play:
         steps = [self.assessor.observe(event) for event in entry.events]
         if entry.now is not None:
             steps.append(self.assessor.advance(entry.now))
+        steps = [step for step in steps if step.verdicts or step.attempts]
+        for step in steps:
+            for verdict in step.verdicts:
+                failed = verdict.outcome is Outcome.FAIL
+                (self._failed.add if failed else self._failed.discard)(verdict.rule)
+            if step.attempts:
+                self._failed.clear()
         steps.append(Step(attempts=list(entry.attempts)))
         times = [event.time for event in entry.events]
         self.time = max((t for t in (self.time, entry.now, *times) if t is not None), default=None)

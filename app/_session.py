@@ -106,7 +106,7 @@ class GradedSession:
 
     @property
     def grade(self) -> Grade | None:
-        """The grade if play ended now, or None while no attempt has a score."""
+        """The standing grade, or None while no attempt has a score."""
         return self._keeper.grade
 
     @property

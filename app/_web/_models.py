@@ -118,7 +118,7 @@ class Outcome(BaseModel):
     verdicts: list[Verdict]
     hints: list[Hint]
     attempts: list[Attempt] = Field(description="Those that it closed.")
-    grade: Grade | None = Field(description="As it would be if play ended now.")
+    grade: Grade | None = Field(description="The standing one.")
     forecast: dict[str, float] | None = Field(description="The likeliest types of next event.")
 
 

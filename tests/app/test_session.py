@@ -37,6 +37,34 @@ def test_a_session_with_no_scored_attempt_sends_nothing(fake_lrs):
     assert fake_lrs.calls == []
 
 
+def test_an_open_deadline_counts_only_when_the_session_closes():
+    with GradedSession(drill(), "ann") as session:
+        session.observe_many(rounds(1, 1)[:-2])
+        assert session.grade.score == 1
+    assert session.grade.score == 0.5
+
+
+def test_a_drill_without_rounds_has_a_standing_grade():
+    whole = Drill.parse(drill().text.replace('begin = "start"', "").replace('end = "end"', ""))
+    with GradedSession(whole, "ann") as session:
+        grades = [session.observe(event) and session.kept_grade.score for event in rounds(1)]
+    assert grades == [1, 0.5, 1, 1]
+
+
+def test_grades_are_kept_by_assignment(any_db):
+    play(rounds(1), db=any_db, assignment="week 1")
+    assert play(rounds(0), db=any_db, assignment="week 1").kept_grade.score == 1
+    other = play(rounds(0.5), db=any_db, assignment="week 2")
+    assert (other.kept_grade.score, other.mastery()["report"].responses) == (0.5, 3)
+
+
+def test_held_objectives_are_mastered_until_play_says_otherwise():
+    by_mastery = drill('by = "mastery"')
+    assert not play(rounds(1), by_mastery).grade.passed
+    assert play(rounds(1), by_mastery, "bob", holds=["report", "safety"]).grade.passed
+    assert not play(rounds(0), by_mastery, "cy", holds=["report", "safety"]).grade.passed
+
+
 def test_a_deadline_fails_with_its_hint_as_time_passes():
     with GradedSession(drill(), "ann", session="s") as session:
         session.observe_many(rounds(1)[:2])

@@ -157,8 +157,9 @@ def xapi_warnings():
         yield warnings
 
 
-@pytest.fixture(scope="session")
-def postgres_server():
+@contextmanager
+def postgres(*, fsync=False):
+    """Run a PostgreSQL of its own, and yield its URL without a database's name."""
     import psycopg
 
     debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
@@ -183,7 +184,8 @@ def postgres_server():
             "-N",
         ]
         subprocess.run(set_up, check=True, capture_output=True, **options)
-        serve = [initdb.with_stem("postgres"), "-D", "data", "-F", "-k", "", "-h", "127.0.0.1"]
+        serve = [initdb.with_stem("postgres"), "-D", "data", "-k", "", "-h", "127.0.0.1"]
+        serve += [] if fsync else ["-F"]
         with running(
             [*serve, "-p", str(port)],
             lambda: psycopg.connect(f"{url}/postgres").close(),
@@ -191,6 +193,12 @@ def postgres_server():
             **options,
         ):
             yield url
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    with postgres() as url:
+        yield url
 
 
 @pytest.fixture
