@@ -99,9 +99,8 @@ class Keeper:
         missed = rows.journal(self.row, after=play.entries)
         for content in missed:
             play.apply(Entry.decode(content), content)
-        if missed or not play.entries:
-            if (outline := play.outline) != self._saved:
-                self._saved, self._grade = outline, None
+        if (missed or not play.entries) and (outline := play.outline) != self._saved:
+            self._saved, self._grade = outline, None
         return bool(missed)
 
     def _graded(self, attempts: list[Attempt]) -> Grade | None:
