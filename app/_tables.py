@@ -79,3 +79,23 @@ tokens = sa.Table(
     sa.Column("expires", sa.Double, nullable=False),
     sa.Index("app_tokens_session", "session"),
 )
+
+# What opens the instructor pages.
+instructors = sa.Table(
+    "app_instructors",
+    metadata,
+    sa.Column("digest", sa.Text, primary_key=True),
+    sa.Column("issuer", sa.Text),  # this and the course are null for an admin
+    sa.Column("course", sa.Text),
+    sa.Column("expires", sa.Double, nullable=False),
+)
+
+# What an LMS calls its courses and assignments.
+titles = sa.Table(
+    "app_titles",
+    metadata,
+    sa.Column("issuer", sa.Text, primary_key=True),
+    sa.Column("course", sa.Text, primary_key=True),
+    sa.Column("assignment", sa.Text, primary_key=True),  # empty for the course's own title
+    sa.Column("title", sa.Text, nullable=False),
+)
