@@ -62,9 +62,15 @@ class Client:
     def close(self) -> None:
         self._session.close()
 
-    def call(self, method: str, url: str, body: bytes | None = None) -> Answer:
+    def call(
+        self,
+        method: str,
+        url: str,
+        body: bytes | None = None,
+        headers: Mapping[str, str] | None = None,
+    ) -> Answer:
         for _ in range(4):
-            answer = self._call_in_time(method, url, body)
+            answer = self._call_in_time(method, url, body, {**self._headers, **(headers or {})})
             if not 300 <= answer.status < 400:
                 return answer
             try:
@@ -81,14 +87,16 @@ class Client:
             maybe_stored=answer.status in (302, 303),
         )
 
-    def _call_in_time(self, method: str, url: str, body: bytes | None) -> Answer:
+    def _call_in_time(
+        self, method: str, url: str, body: bytes | None, headers: dict[str, str]
+    ) -> Answer:
         # A socket's timeout starts again with every byte, and does not cover looking up a name.
         future: Future[Answer] = Future()
         session = self._session
 
         def work() -> None:
             try:
-                future.set_result(self._call(session, method, url, body))
+                future.set_result(self._call(session, method, url, body, headers))
             except Exception as error:
                 future.set_exception(error)
 
@@ -100,11 +108,18 @@ class Client:
             future.add_done_callback(lambda _: session.close())
             raise self._explain(error) from None
 
-    def _call(self, session: requests.Session, method: str, url: str, body: bytes | None) -> Answer:
+    def _call(
+        self,
+        session: requests.Session,
+        method: str,
+        url: str,
+        body: bytes | None,
+        headers: dict[str, str],
+    ) -> Answer:
         deadline = time.monotonic() + self._timeout
         # Prepared apart from the session, which would take credentials from .netrc, and would
         # search the environment for proxies again on every call.
-        request = requests.Request(method, url, self._headers, data=body).prepare()
+        request = requests.Request(method, url, headers, data=body).prepare()
         origin = urlsplit(url)[:2]
         if origin not in self._routes:
             self._routes[origin] = session.merge_environment_settings(url, {}, True, None, None)
