@@ -5,6 +5,7 @@ import time
 import uuid
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 from urllib.parse import quote, urlencode
 
 from fastapi import Request, Response
@@ -132,18 +133,20 @@ class Service:
         with self.store.transaction() as rows:
             return _tokens.new_code(rows, started.row.id)
 
+    def pairing(self, request: Request, started: Started) -> dict[str, Any]:
+        """Return a new pairing `code`, the `minutes` that it lasts, and any `link` to the game."""
+        code, link = self.pairing_code(started), self.drills[started.row.drill].game.url
+        if link:
+            fields = urlencode({"server": self.url(request), "code": code}, quote_via=quote)
+            link += ("&" if "?" in link else "?") + fields
+        return {"code": code, "link": link, "minutes": round(_tokens.CODE_LIFE / 60)}
+
     def open_game(self, request: Request, started: Started) -> Response:
         """Send the browser to a web game, or show the code that pairs any other."""
         if url := self.game_url(request, started):
             return RedirectResponse(url, 303)
-        drill, code = self.drills[started.row.drill], self.pairing_code(started)
-        link = drill.game.url
-        if link:
-            fields = urlencode({"server": self.url(request), "code": code}, quote_via=quote)
-            link += ("&" if "?" in link else "?") + fields
-        minutes = round(_tokens.CODE_LIFE / 60)
-        values = {"code": code, "link": link, "minutes": minutes, "session": started.row}
-        return self.page(request, "pairing.html", status=200, title=drill.title, **values)
+        title, values = self.drills[started.row.drill].title, self.pairing(request, started)
+        return self.page(request, "pairing.html", title=title, session=started.row, **values)
 
 
 def service_of(request: Request) -> Service:
