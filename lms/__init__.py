@@ -3,6 +3,7 @@
 from drillkit.lms._database import DatabaseError
 from drillkit.lms._lrs import LRS
 from drillkit.lms._outbox import Delivery, Entry, Outbox
+from drillkit.lms._package._write import Package, write_package
 from drillkit.lms._queue import Reported
 from drillkit.lms._result import LearnerId, ObjectiveResult, Result
 from drillkit.lms._validation import validate_statement
@@ -15,7 +16,9 @@ __all__ = [
     "LearnerId",
     "ObjectiveResult",
     "Outbox",
+    "Package",
     "Reported",
     "Result",
     "validate_statement",
+    "write_package",
 ]

@@ -1,0 +1,1 @@
+"""Zip files that an LMS imports: around a web build, or pointing at a drillkit server."""

@@ -1,0 +1,62 @@
+"""What every format is made from, and the page that plays a lesson in the browser."""
+
+import html
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from importlib import resources
+from pathlib import Path
+from string import Template
+from urllib.parse import quote
+
+Files = Mapping[str, bytes | Path]  # by name within the zip
+
+PAGE = "index.html"
+_SHARED = ("player.css", "player.js", "page.js", "record.js", "reporter.js")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lesson:
+    """A drill as a package sees it. It has either a `server` or a `game`."""
+
+    id: str
+    title: str
+    objectives: Mapping[str, str]  # titles, by name
+    pass_mark: float  # 0 to 1
+    keep: str
+    server: str | None = None  # with no slash at the end
+    key: str | None = None  # what the server asks of SCORM packages
+    game: Mapping[str, Path] = field(default_factory=dict)  # by name within the web build
+    entry: str | None = None  # the web build's first page
+
+
+def player_files(lesson: Lesson, adapter: str, **settings: object) -> dict[str, bytes | Path]:
+    """Return PAGE with its scripts, and any game.
+
+    `adapter` names the script in player/ that speaks the LMS's protocol; player.js says what it
+    must offer. It finds `settings` in its `config`.
+    """
+    config = {
+        "id": lesson.id,
+        "objectives": dict(lesson.objectives),
+        "passMark": lesson.pass_mark,
+        "keep": lesson.keep,
+        "server": lesson.server,
+        "key": lesson.key,
+        "entry": lesson.entry and f"game/{quote(lesson.entry)}",
+        **settings,
+    }
+    source = "server.js" if lesson.server else "game.js"
+    folder = resources.files(__package__) / "player"
+    page = Template((folder / PAGE).read_text(encoding="utf-8")).substitute(
+        title=html.escape(lesson.title),
+        config=json.dumps(config).replace("<", "\\u003c"),
+        adapter=adapter,
+        source=source,
+    )
+    scripts = (*_SHARED, adapter, source)
+    return {
+        PAGE: page.encode(),
+        **{f"drillkit/{name}": (folder / name).read_bytes() for name in scripts},
+        **{f"game/{name}": path for name, path in lesson.game.items()},
+    }

@@ -1,0 +1,40 @@
+// What the learner sees around the game. Text is only ever set as text.
+
+const byId = (id) => document.getElementById(id);
+
+export const config = JSON.parse(byId("config").textContent);
+export const exitButton = byId("exit");
+
+export function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+/** Show a warning on a topic, or take it away if there is no text. */
+export function warn(topic, text) {
+  const shown = byId(`warning-${topic}`);
+  if (shown?.textContent === text) return;
+  shown?.remove();
+  if (text) byId("warnings").append(element("p", { id: `warning-${topic}` }, text));
+}
+
+export function status(text) {
+  if (byId("status").textContent !== text) byId("status").textContent = text;
+}
+
+/** Show paragraphs and elements in place of the game. */
+export function show(...parts) {
+  const nodes = parts.map((part) => (typeof part === "string" ? element("p", {}, part) : part));
+  byId("stage").replaceChildren(element("section", {}, ...nodes));
+}
+
+export function showGame(src) {
+  if (!/^https?:$/.test(new URL(src, "https://relative.invalid").protocol)) {
+    throw new Error("the game's address is not a web address");
+  }
+  const allow = "autoplay *; fullscreen *; gamepad *; xr-spatial-tracking *";
+  const frame = element("iframe", { id: "game", title: document.title, allow, src });
+  frame.addEventListener("load", () => frame.focus());
+  byId("stage").replaceChildren(frame);
+}

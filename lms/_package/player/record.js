@@ -1,0 +1,91 @@
+// What a package knows of one learner, and how that survives from one launch to the next.
+//
+// A record has `run` (names the LMS's attempt), `at` (grows with each change), `settled` (the
+// result that counts among finished tries), `open` (the result that the next one replaces), `own`
+// (objectives passed here, which the LMS did not grant) and `data` (the game's or the server's).
+// The LMS stores those as text. `objectives` and unsent `interactions` go to it separately.
+
+const FORMAT = 1;
+
+/** Return the one of an earlier and a later result that counts. Either may be missing. */
+export function kept(keep, earlier, later) {
+  if (!earlier || !later) return earlier ?? later ?? null;
+  if (keep !== "best") return keep === "first" ? earlier : later;
+  const lead = Number(later.passed) - Number(earlier.passed) || later.score - earlier.score;
+  return lead >= 0 ? later : earlier;
+}
+
+/** Return JSON in ASCII alone, which every LMS stores unchanged and counts alike. */
+export function ascii(value) {
+  const escape = (letter) => `\\u${letter.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return JSON.stringify(value).replace(/[^ -~]/g, escape);
+}
+
+export function encode({ run, at, settled, open, own, data }) {
+  return ascii({ drillkit: FORMAT, run, at, settled, open, own, data });
+}
+
+/** Return the record in some text, or null if there is none or other content wrote it. */
+function decode(text) {
+  let found;
+  try {
+    found = JSON.parse(text);
+  } catch {
+    return null;
+  }
+  if (found?.drillkit > FORMAT) {
+    throw new Error("your progress was saved by a newer version of this lesson");
+  }
+  return found?.drillkit === FORMAT && Array.isArray(found.own) ? found : null;
+}
+
+/** A copy of the record in this browser, for when the LMS turns out not to have got it. */
+export class Backup {
+  constructor(config, lms) {
+    const owner = [config.id, location.pathname, lms.learner.id, lms.registration];
+    this.key = lms.learner.id ? `drillkit:${JSON.stringify(owner)}` : null;
+  }
+
+  read() {
+    try {
+      return this.key && decode(localStorage.getItem(this.key));
+    } catch {
+      return null;
+    }
+  }
+
+  /** Say whether it could be written: a browser may forbid storage, or be out of it. */
+  write(record, sent) {
+    try {
+      if (!this.key) return false;
+      localStorage.setItem(this.key, JSON.stringify({ ...record, drillkit: FORMAT, sent }));
+      return true;
+    } catch {
+      return false;
+    }
+  }
+}
+
+/** Return the record to go on from, and whether it holds something that the LMS lacks. */
+export function restore(keep, lms, backup) {
+  const stored = decode(lms.saved);
+  const run = Math.random().toString(36).slice(2, 12);
+  const record = { run, at: 0, settled: null, open: null, own: [], data: null, ...stored };
+  Object.assign(record, { objectives: { ...lms.objectives }, interactions: [] });
+  const known = kept(keep, record.settled, record.open);
+  if (!known || (keep === "best" && lms.result?.score > known.score)) record.settled = lms.result;
+
+  // An LMS can say that it stored what it then lost. But what it took is not for a new attempt.
+  if (stored ? backup?.run === record.run && backup.at > record.at : backup && !backup.sent) {
+    const settled = stored ? backup.settled : kept(keep, record.settled, backup.settled);
+    const objectives = { ...record.objectives, ...backup.objectives };
+    return { record: { ...backup, settled, objectives }, replayed: true };
+  }
+  if (backup && !backup.sent) {
+    // The learner has played elsewhere since. That state stands, and both results compete.
+    const earned = keep === "first" ? backup.settled : kept(keep, backup.settled, backup.open);
+    record.settled = kept(keep, earned, record.settled);
+    return { record, replayed: true };
+  }
+  return { record, replayed: known !== null && known.score !== (lms.result?.score ?? 0) };
+}

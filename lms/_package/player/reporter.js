@@ -1,0 +1,133 @@
+// Takes results, applies the drill's `keep`, and sends them until the LMS has them.
+
+import * as page from "./page.js";
+import { Backup, ascii, encode, kept, restore } from "./record.js";
+
+const HEARTBEAT = 30_000; // milliseconds between sends when nothing changes
+const RETRY = 5_000;
+const PACE = 500; // between sends, however often the game reports
+const INTERACTIONS = 50; // in one send
+const OVERHEAD = 250; // characters of a record, besides its data and its objectives' names
+
+export class Reporter {
+  constructor(config, lms) {
+    Object.assign(this, { config, lms, backup: new Backup(config, lms) });
+    const browsing = lms.mode === "browse";
+    const { record, replayed } = restore(config.keep, lms, browsing ? null : this.backup.read());
+    this.record = record;
+    this.counts = lms.mode === "normal";
+    this.passMark = lms.passMark ?? config.passMark;
+    const names = Object.keys(config.objectives);
+    this.holds = names.filter((name) => lms.objectives[name]?.passed && !record.own.includes(name));
+    this.room = lms.room - OVERHEAD - ascii(names).length;
+    this.stored = record.at; // the latest change that the LMS is known to have
+    if (this.counts || replayed) this.changed();
+    this.tell();
+  }
+
+  get result() {
+    return kept(this.config.keep, this.record.settled, this.record.open);
+  }
+
+  get unsent() {
+    return this.stored < this.record.at || this.record.interactions.length > 0;
+  }
+
+  /** Return a result as it is sent. Where the LMS has a pass mark, nothing else decides. */
+  judged({ score, passed, completed = true }) {
+    const sent = Math.floor(score * 1e4 + 1e-7) / 1e4; // never rounded up to the mark
+    const mark = this.lms.passMark;
+    passed = mark === null ? (passed ?? score >= this.passMark) : sent >= mark - 1e-9;
+    return { score: sent, passed, completed };
+  }
+
+  /** Let the open result stand as a finished try. */
+  settle() {
+    Object.assign(this.record, { settled: this.result, open: null });
+  }
+
+  setObjective(name, result) {
+    const { record } = this;
+    record.objectives = { ...record.objectives, [name]: result };
+    const earned = result.passed && !this.holds.includes(name) && !record.own.includes(name);
+    if (earned && Object.hasOwn(this.config.objectives, name)) record.own.push(name);
+  }
+
+  /** Call this after changing the record. Changes made together are sent together. */
+  changed() {
+    if (this.lms.mode === "browse") return;
+    this.record.at = Math.max(Date.now(), this.record.at + 1);
+    this.backedUp = this.backup.write(this.record, false);
+    if (!this.sending) this.sendIn(Math.max(0, (this.next ?? 0) - performance.now()));
+  }
+
+  sendIn(delay) {
+    clearTimeout(this.timer);
+    if (!this.closed) this.timer = setTimeout(() => this.send(), delay);
+  }
+
+  report(most) {
+    const { record, result } = this;
+    return {
+      result,
+      final: this.config.keep === "first" && Boolean(record.settled?.completed || result?.over),
+      objectives: record.objectives,
+      interactions: record.interactions.slice(0, most),
+      saved: encode(record),
+    };
+  }
+
+  async send() {
+    if (this.sending || this.closed) return;
+    this.sending = this.attempt((report) => this.lms.send(report), INTERACTIONS);
+    const worked = await this.sending;
+    this.sending = null;
+    this.next = performance.now() + (worked ? PACE : RETRY);
+    this.sendIn(!worked ? RETRY : this.unsent ? PACE : HEARTBEAT);
+  }
+
+  async attempt(call, most) {
+    const { record } = this;
+    const [at, report] = [record.at, this.report(most)];
+    try {
+      await call(report);
+      this.stored = at;
+      record.interactions = record.interactions.filter((x) => !report.interactions.includes(x));
+      this.backup.write(record, !this.unsent);
+      this.failure = null;
+    } catch (error) {
+      this.failure = error;
+      console.warn("drillkit:", error);
+    }
+    this.tell();
+    return !this.failure;
+  }
+
+  /** End the launch, once. While the page unloads there is no time to wait for anything. */
+  async close({ unloading }) {
+    if (!unloading) await this.sending;
+    if (this.closed) return;
+    this.closed = true;
+    clearTimeout(this.timer);
+    if (!this.counts && !this.unsent) return this.lms.close(null, { unloading });
+    const ending = async (report) => {
+      await this.lms.close(report, { unloading });
+      if (unloading) await new Promise(() => {}); // no answer given now can be trusted
+    };
+    await this.attempt(ending, Infinity);
+  }
+
+  tell() {
+    const { result, failure } = this;
+    const parts = result ? [`Score ${Math.floor(result.score * 100 + 1e-7)}%`] : [];
+    if (result?.passed) parts.push("passed");
+    if (!this.counts) parts.push("practice: this play is not graded");
+    else if (result && (failure || !this.unsent)) parts.push(failure ? "not saved" : "saved");
+    page.status(parts.join(" \u00b7 "));
+    const kept = this.backedUp
+      ? "It is kept in this browser, and is sent when you next open the lesson here."
+      : "This browser cannot keep it either, so keep this page open and check your connection.";
+    const problem = `Your progress is not reaching your course (${failure?.message}).`;
+    page.warn("lms", failure && `${problem} ${kept}`);
+  }
+}
