@@ -20,6 +20,8 @@ class ServerSettings:
     idle: float = 900.0  # seconds of silence after which a session's grade is final
     deliver: bool = True  # false leaves the outbox to other processes
     rate: float = 100.0  # requests a second, for each session and each address; 0 is no limit
+    scorm: bool = True  # takes launches from SCORM packages, which prove nobody's identity
+    scorm_key: str | None = field(default=None, repr=False)  # if set, a package must carry it
 
     def __post_init__(self) -> None:
         check_number("the idle time in seconds", self.idle)

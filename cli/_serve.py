@@ -42,6 +42,10 @@ def serve(
         float, typer.Option(help="Requests a second for a session or an address; 0 is no limit.")
     ] = 100.0,
     deliver: Annotated[bool, typer.Option(help="Deliver results from this process.")] = True,
+    scorm: Annotated[
+        bool,
+        typer.Option(help="Take SCORM launches: anyone's, or those with $DRILLKIT_SCORM_KEY."),
+    ] = True,
 ) -> None:
     """Serve drills to games, and take launches from an LMS."""
     import uvicorn
@@ -56,6 +60,8 @@ def serve(
         idle=idle,
         rate=rate,
         deliver=deliver,
+        scorm=scorm,
+        scorm_key=os.environ.get("DRILLKIT_SCORM_KEY", "").strip() or None,
     )
     app = create_app(drills, db=db, settings=settings)
     with _listen(host, port) as listener:

@@ -11,7 +11,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from drillkit import DrillkitError
-from drillkit.app._web import _api
+from drillkit.app._web import _api, _scorm
 from drillkit.app._web._access import Access
 from drillkit.app._web._errors import answer_error
 from drillkit.app._web._guard import Guard
@@ -19,7 +19,7 @@ from drillkit.app._web._service import Service
 from drillkit.app._web._upkeep import upkeep
 
 # Launches and pages, which OpenAPI does not describe.
-PAGES: list[APIRouter] = []
+PAGES: list[APIRouter] = [_scorm.router]
 
 
 def build(service: Service) -> FastAPI:
@@ -39,6 +39,7 @@ def build(service: Service) -> FastAPI:
     )
     app.state.service = service
     app.state.access = access = Access(service)
+    app.state.scorm_limits = _scorm.Limits(service.settings.rate)
     app.include_router(_api.router)
     for router in PAGES:
         app.include_router(router, include_in_schema=False)

@@ -15,6 +15,8 @@ BODY_TIMEOUT = 30.0  # seconds
 
 log = logging.getLogger("drillkit.server")
 
+# A whole class may share one address, so these routes count each token's or secret's calls.
+_LIMITED_BY_CALLER = ("/v1/session", "/v1/scorm/report")
 _HEADERS = {
     b"cache-control": b"no-store",
     b"referrer-policy": b"strict-origin",
@@ -45,7 +47,7 @@ class Guard:
             return unread.pop() if unread else await receive()
 
         try:
-            if "/v1/session" not in scope["path"]:  # a whole class may share one address
+            if not any(part in scope["path"] for part in _LIMITED_BY_CALLER):
                 self._addresses.spend(address_of(request))
             unread = [await _whole_body(request, receive)]
             await self._app(scope, replay, reply)
