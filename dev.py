@@ -25,9 +25,26 @@ PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 
 
+def kernel_cache() -> Path:
+    """Return a folder for numba's cache that changes with any file beside one that imports numba.
+
+    numba itself notices only edits to a kernel's own file, not to its helpers or constants.
+    """
+    sources = {
+        path: path.read_bytes()
+        for folder in PROJECT["tool"]["setuptools"]["package-dir"].values()
+        for path in sorted((ROOT / folder).rglob("*.py"))
+    }
+    folders = {path.parent for path, text in sources.items() if b"numba import" in text}
+    folders |= {path.parent for path, text in sources.items() if b"import numba" in text}
+    kernels = b"".join(text for path, text in sources.items() if path.parent in folders)
+    return VENV / "numba" / hashlib.sha256(kernels).hexdigest()[:16]
+
+
 def run(*args: str, cwd: Path = ROOT) -> None:
     """Run a module with the environment's Python, and stop if it fails."""
-    code = subprocess.call([str(PYTHON), "-m", *args], cwd=cwd)
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(kernel_cache())}
+    code = subprocess.call([str(PYTHON), "-m", *args], cwd=cwd, env=environment)
     if code:
         sys.exit(code)
 
