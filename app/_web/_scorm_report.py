@@ -65,7 +65,7 @@ def _ended_attempts(
 def _listed(drill: Drill, attempt: Attempt) -> Iterator[dict[str, Any]]:
     """Yield an interaction for each rule observed, or else for each objective that has a score."""
     about = {"description": attempt.item, "seconds": None}
-    objectives = {rule.id: rule.objective for rule in drill.rules}
+    objectives = {name: rule.objective for name, rule in drill.rules.items()}
     for rule, verdict in attempt.verdicts.items():
         if verdict.outcome is not Outcome.NOT_OBSERVED:
             yield about | {

@@ -256,8 +256,8 @@ class Scorm {
     if (!unloading && this.version.core === "cmi") this.set("adl.nav.request", "suspendAll");
     const committed = !report || this.succeeds("Commit", "");
     this.ended = true;
-    const terminated = this.succeeds("Terminate", ""); // whatever the commit said
-    this.check(state, refused, committed || terminated);
+    this.call("Terminate", ""); // whatever the commit said; it may be a beacon, so it proves nothing
+    this.check(state, refused, committed);
   }
 }
 
