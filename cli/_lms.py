@@ -223,12 +223,13 @@ def _check_known(outbox: "Outbox", lrs: "LRS | None") -> None:
 
 def _row(entry: "Entry") -> list[str]:
     verb = entry.body.get("verb", {}).get("id", "").rpartition("/")[2]
+    statement = f"{verb} {entry.body.get('object', {}).get('id', '')}"
     return [
         entry.id,
         entry.state,
         entry.learner.id if entry.learner else "",
         entry.session or "",
-        f"{verb} {entry.body.get('object', {}).get('id', '')}",
+        f"score {entry.body['score']:.1%}" if "score" in entry.body else statement,
         entry.url,
         entry.error or "",
     ]

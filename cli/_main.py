@@ -7,7 +7,7 @@ import warnings
 import typer
 
 from drillkit import DrillkitError, DrillkitWarning
-from drillkit.cli import _demo, _grade, _learn, _lms, _package, _serve, _tutor
+from drillkit.cli import _demo, _grade, _learn, _lms, _lti, _package, _serve, _tutor
 from drillkit.cli._logs import reads_logs
 from drillkit.cli._output import note
 
@@ -23,6 +23,8 @@ app.command()(_serve.serve)
 _lms.app.command()(_package.package)
 app.add_typer(_learn.app, name="learn")
 app.add_typer(_tutor.app, name="tutor")
+for command in (_lti.register, _lti.keys, _lti.doctor):
+    _lms.app.command()(command)
 app.add_typer(_lms.app, name="lms")
 
 

@@ -2,6 +2,7 @@
 
 from drillkit.lms._database import DatabaseError
 from drillkit.lms._lrs import LRS
+from drillkit.lms._lti._platforms import Platform, Platforms
 from drillkit.lms._outbox import Delivery, Entry, Outbox
 from drillkit.lms._package._write import Package, write_package
 from drillkit.lms._queue import Reported
@@ -17,6 +18,8 @@ __all__ = [
     "ObjectiveResult",
     "Outbox",
     "Package",
+    "Platform",
+    "Platforms",
     "Reported",
     "Result",
     "validate_statement",

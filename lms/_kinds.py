@@ -6,14 +6,17 @@ from typing import Any, TypeVar
 from drillkit._errors import FormatError
 from drillkit.lms._destination import Destination, Recipient
 from drillkit.lms._lrs import LRS
+from drillkit.lms._lti._assignment import Assignment
 
 T = TypeVar("T")
 
 DESTINATIONS: dict[str, type[Destination]] = {
     LRS._kind: LRS,
+    Assignment._kind: Assignment,
 }
 RECIPIENTS: dict[str, type[Recipient]] = {
     LRS._kind: LRS,
+    Assignment._kind: Assignment,
 }
 
 

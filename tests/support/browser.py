@@ -13,11 +13,14 @@ from tests.support import outside
 QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
-def launch_chromium(playwright, *args):
+def find_chromium():
     names = ("chromium", "chromium-browser", "google-chrome")
     path = next(filter(None, map(shutil.which, names)), None)
-    path = path or outside.missing("Chromium", "install it and put it on PATH")
-    return playwright.chromium.launch(executable_path=path, args=[*QUIET, *args])
+    return path or outside.missing("Chromium", "install it and put it on PATH")
+
+
+def launch_chromium(playwright, *args):
+    return playwright.chromium.launch(executable_path=find_chromium(), args=[*QUIET, *args])
 
 
 @pytest.fixture(scope="session")

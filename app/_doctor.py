@@ -1,0 +1,141 @@
+"""Checking a server's whole set-up."""
+
+import ipaddress
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from drillkit import DrillkitError, InputError
+from drillkit._files import StrPath
+from drillkit.app._inputs import load_drill
+from drillkit.app._settings import ServerSettings, origin_of
+from drillkit.app._store import Store
+from drillkit.app._web._live import load_served
+from drillkit.lms import LRS, Platforms
+from drillkit.lms._checkup import (
+    FAILED,
+    OK,
+    WARNING,
+    Finding,
+    check_lrs,
+    check_outbox,
+    check_platform,
+)
+from drillkit.lms._database import connect, describe
+from drillkit.lms._destination import Failure
+from drillkit.lms._http import Client
+from drillkit.lms._lti import _keys
+from drillkit.lms._lti._calls import TIMEOUT, quote
+from drillkit.lms._lti._names import ABOUT_PATH, KEYS_PATH, addresses
+from drillkit.lms._lti._urls import is_local
+
+
+def examine(
+    drills: Sequence[StrPath], *, db: str | None, url: str | None, lrs: LRS | None
+) -> Iterator[Finding]:
+    """Yield a finding for each check. One that fails stops only those that depend on it."""
+    url = ServerSettings(url=url).url
+    yield from _drills(drills, url)
+    if lrs:
+        yield check_lrs(lrs)
+    try:
+        with _existing(db) as store:
+            yield Finding(OK, "database", describe(store.engine))
+            yield from _installation(store, url, lrs)
+    except DrillkitError as error:
+        yield Finding(FAILED, "database", str(error))
+
+
+def _existing(db: str | None) -> Store:
+    engine = connect(db)
+    if engine.dialect.name == "sqlite" and not Path(describe(engine)).exists():
+        raise InputError("no such database; give the server's with --db", path=describe(engine))
+    return Store(db)
+
+
+def _installation(store: Store, url: str | None, lrs: LRS | None) -> Iterator[Finding]:
+    keys = _keys.published(store.engine)
+    kids = {key.jwk["kid"] for key in keys}
+    yield Finding(OK, "keys", f"{_keys.signer(keys).kid} signs, of {len(keys)} published")
+    if url:
+        yield from _reachable_by_others(url)
+        yield _server(url, kids)
+    else:
+        yield Finding(WARNING, "public URL", "not checked; give it with --url")
+    platforms = Platforms(store.engine).all()
+    for platform in platforms:
+        yield from check_platform(store.engine, platform)
+    if not platforms:
+        yield Finding(WARNING, "LTI", "no LMS is registered; `drillkit lms register` adds one")
+    for each in store.outbox._stored():
+        if isinstance(each, LRS) and lrs is None:
+            if store.outbox._credentials_fit():
+                yield check_lrs(each)
+            else:
+                yield Finding(WARNING, f"LRS {each.url}", "not checked; name it with --lrs")
+    yield from check_outbox(store.outbox)
+
+
+def _drills(paths: Sequence[StrPath], url: str | None) -> Iterator[Finding]:
+    if not paths:
+        yield Finding(WARNING, "drills", "not checked; name the files that the server is given")
+    seen = set()
+    for path in paths:
+        name = f"drill {path}"
+        try:
+            drill = load_drill(path)
+            load_served([drill])
+        except DrillkitError as error:
+            yield Finding(FAILED, name, str(error))
+            continue
+        game = origin_of(drill.game.url)
+        if drill.id in seen:
+            yield Finding(FAILED, name, f"another drill has the id {drill.id}; change one")
+        elif game and url and not is_local(url) and is_local(game):
+            remedy = "learners cannot reach it; set [game] url to its public address"
+            yield Finding(FAILED, name, f"its game is at {game}, so {remedy}")
+        elif game and game.startswith("http:") and not is_local(game):
+            remedy = "browsers block inside an LMS's page; serve it with HTTPS"
+            yield Finding(FAILED, name, f"its game is served with plain HTTP, which {remedy}")
+        else:
+            yield Finding(OK, name, f"opens {drill.game.url if game else 'with a pairing code'}")
+        seen.add(drill.id)
+
+
+def _reachable_by_others(url: str) -> Iterator[Finding]:
+    parts = urlsplit(url)
+    try:
+        private = not ipaddress.ip_address(parts.hostname or "").is_global
+    except ValueError:
+        private = False
+    if is_local(url):
+        yield Finding(WARNING, "public URL", "only this machine can reach it; fine for a trial")
+    elif parts.scheme != "https":
+        remedy = "put a TLS proxy in front, and give its address as --url"
+        yield Finding(FAILED, "public URL", f"LMSs and browsers need HTTPS; {remedy}")
+    elif private or parts.port not in (None, 443):
+        cause = "by default Moodle fetches no keys from a private address or from this port"
+        yield Finding(WARNING, "public URL", f"{cause}; allow it under Moodle's HTTP security")
+
+
+def _server(url: str, kids: set[str]) -> Finding:
+    try:
+        with closing(Client({}, TIMEOUT)) as client:
+            answers = [client.call("GET", url + path) for path in (ABOUT_PATH, KEYS_PATH)]
+    except Failure as failure:
+        return Finding(FAILED, "server", f"{url}: {failure.reason}")
+    try:
+        believed = str(answers[0].json()["launch_url"])
+        served = {key["kid"] for key in answers[1].json()["keys"]}
+    except (TypeError, KeyError):
+        said = quote(max(answers, key=lambda answer: answer.status))
+        remedy = "check that the proxy passes every path on to `drillkit serve`, with no login"
+        return Finding(FAILED, "server", f"{url} is not drillkit: {said}; {remedy}")
+    if believed != addresses(url)["launch_url"]:
+        remedy = f"start it with --url {url}"
+        return Finding(FAILED, "server", f"it tells LMSs to launch at {believed:.200}; {remedy}")
+    if served != kids:
+        remedy = "give both the same --db, and let no proxy cache its answers"
+        return Finding(FAILED, "server", f"its keys are not this database's; {remedy}")
+    return Finding(OK, "server", f"{url} answers, with this database's keys")

@@ -1,0 +1,200 @@
+"""`drillkit lms register`, `keys` and `doctor`."""
+
+from dataclasses import asdict, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from drillkit import InputError
+from drillkit.cli._lms import DbOption, LrsOption, XapiVersionOption, _open_outbox
+from drillkit.cli._output import JsonFlag, note, print_json, print_table, say
+
+if TYPE_CHECKING:
+    from drillkit.lms import Platform, Platforms
+
+UrlOption = Annotated[
+    str | None, typer.Option(envvar="DRILLKIT_URL", help="The server's public address.")
+]
+
+
+def _by_hand(*names: str, help: str) -> Any:
+    return typer.Option(*names, help=help, rich_help_panel="Registering by hand")
+
+
+def register(
+    *,
+    db: DbOption = None,
+    url: UrlOption = None,
+    show: Annotated[bool, typer.Option("--list", help="List the registered LMSs.")] = False,
+    remove: Annotated[
+        bool, typer.Option("--remove", help="Forget the LMS of --issuer and --client-id.")
+    ] = False,
+    issuer: Annotated[str | None, _by_hand(help="The LMS's issuer, or platform id.")] = None,
+    client_id: Annotated[str | None, _by_hand(help="The id that it gave the tool.")] = None,
+    deployment: Annotated[list[str] | None, _by_hand(help="A deployment id to add.")] = None,
+    auth_url: Annotated[str | None, _by_hand(help="Its OIDC authorization URL.")] = None,
+    token_url: Annotated[str | None, _by_hand(help="Its access token URL.")] = None,
+    jwks_url: Annotated[str | None, _by_hand(help="Its public keyset URL.")] = None,
+    audience: Annotated[
+        str | None, _by_hand(help="The audience of token requests, if not the token URL.")
+    ] = None,
+    origin: Annotated[
+        list[str] | None, _by_hand(help="Another host of the LMS that grades may go to.")
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Connect an LMS by LTI 1.3: print a single-use registration URL, or register by hand."""
+    from drillkit.lms import Platforms
+    from drillkit.lms._database import describe
+
+    values = {"auth_url": auth_url, "token_url": token_url, "jwks_url": jwks_url}
+    given = {name: value.strip() for name, value in values.items() if value is not None}
+    changes: dict[str, Any] = given | ({} if audience is None else {"audience": audience or None})
+    changing = bool(changes or deployment or origin)
+    if show + remove + changing > 1 or (show and (issuer or client_id)):
+        raise InputError("give only one of --list, --remove and an LMS's settings")
+    if (remove or changing or issuer or client_id) and not (issuer and client_id):
+        raise InputError("name the LMS with both --issuer and --client-id")
+    if not (show or issuer or url):
+        raise InputError("give the server's public address with --url, or set DRILLKIT_URL")
+    if show or remove:
+        _open_outbox(db).close()
+    with Platforms(db) as platforms:
+        if issuer and client_id:
+            names = issuer.strip(), client_id.strip()
+            if not remove:
+                platforms.add(_changed(platforms, *names, changes, deployment or [], origin or []))
+            elif not platforms.remove(*names):
+                raise InputError("no such LMS is registered; --list shows those that are")
+            note(f"{'Removed from' if remove else 'Saved in'} {describe(platforms._engine)}.")
+        elif url and not show:
+            _invite(platforms, url, as_json)
+            return
+        _print_platforms(platforms.all(), as_json)
+
+
+def _changed(
+    platforms: "Platforms",
+    issuer: str,
+    client_id: str,
+    changes: dict[str, Any],
+    deployments: list[str],
+    origins: list[str],
+) -> "Platform":
+    from drillkit.lms import Platform
+
+    deployments = [each.strip() for each in deployments]
+    for old in platforms.all():
+        if (old.issuer, old.client_id) == (issuer, client_id):
+            deployments, origins = [*old.deployments, *deployments], [*old.origins, *origins]
+            return replace(old, deployments=deployments, origins=origins, **changes)
+    missing = [name for name in ("auth_url", "token_url", "jwks_url") if name not in changes]
+    if missing := missing + ([] if deployments else ["deployment"]):
+        options = ", ".join("--" + name.replace("_", "-") for name in missing)
+        raise InputError(f"this LMS is not registered yet, so it also needs {options}")
+    return Platform(
+        issuer=issuer, client_id=client_id, deployments=deployments, origins=origins, **changes
+    )
+
+
+def _invite(platforms: "Platforms", url: str, as_json: bool) -> None:
+    from drillkit.app import ServerSettings
+    from drillkit.lms._lti._names import addresses
+
+    public = str(ServerSettings(url=url).url)
+    invitation, own = platforms.invite(public), addresses(public)
+    if as_json:
+        print_json({"registration_url": invitation, **own})
+        return
+    say(invitation)
+    note(
+        "Paste this into the LMS. It works once, for a week, on a server with this database.\n"
+        "For an LMS without Dynamic Registration, enter these there, and then its values here "
+        f"(see --help):\n  login    {own['login_url']}\n  launch   {own['launch_url']}  "
+        f"(also for redirects and Deep Linking)\n  keyset   {own['jwks_url']}"
+    )
+
+
+def _print_platforms(platforms: list["Platform"], as_json: bool) -> None:
+    if as_json:
+        print_json({"platforms": [asdict(each) for each in platforms]})
+    elif platforms:
+        rows = [[p.issuer, p.client_id, ", ".join(p.deployments), p.token_url] for p in platforms]
+        print_table(["issuer", "client id", "deployments", "token URL"], rows)
+    else:
+        say("No LMS is registered.")
+
+
+def keys(
+    *,
+    db: DbOption = None,
+    rotate: Annotated[
+        bool, typer.Option("--rotate", help="Publish a new key, which signs from tomorrow.")
+    ] = False,
+    now: Annotated[
+        bool, typer.Option("--now", help="With --rotate: drop the old keys at once, after a leak.")
+    ] = False,
+    pem: Annotated[
+        bool, typer.Option("--pem", help="Print the public key, for an LMS that cannot fetch it.")
+    ] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """List or rotate the keys with which the LTI tool signs."""
+    from drillkit.lms._lti import _keys
+
+    if now and not rotate:
+        raise InputError("--now goes with --rotate")
+    with _open_outbox(db) as outbox:
+        if rotate:
+            _keys.rotate(outbox._engine, at_once=now)
+        found = _keys.published(outbox._engine)
+    signer = _keys.signer(found)
+    listed = [
+        {
+            "kid": key.kid,
+            "state": "signing"
+            if key == signer
+            else "next"
+            if key.starts > signer.starts
+            else "old",
+            "starts": datetime.fromtimestamp(key.starts, UTC).isoformat(timespec="seconds"),
+            "public_key": key.public_pem,
+        }
+        for key in found
+    ]
+    if as_json:
+        print_json({"keys": listed})
+    elif pem:
+        say(signer.public_pem.strip())
+    else:
+        names = ["kid", "state", "starts"]
+        print_table(names, ([each[name] for name in names] for each in listed))
+
+
+def doctor(
+    drills: Annotated[
+        list[Path] | None, typer.Argument(metavar="[DRILL]...", help="The server's drill files.")
+    ] = None,
+    *,
+    db: DbOption = None,
+    url: UrlOption = None,
+    lrs: LrsOption = None,
+    xapi_version: XapiVersionOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Check a server's set-up, and name what is wrong. Exits 1 if anything has failed."""
+    from drillkit.app._doctor import examine
+    from drillkit.lms import LRS
+
+    store = LRS(lrs, version=xapi_version or "1.0.3") if lrs else None
+    findings = []
+    for finding in examine(drills or [], db=db, url=url, lrs=store):
+        findings.append(finding)
+        if not as_json:
+            say(f"{finding.status:8}{finding.check}: {finding.message}")
+    healthy = all(finding.status != "failed" for finding in findings)
+    if as_json:
+        print_json({"ok": healthy, "checks": [finding._asdict() for finding in findings]})
+    raise typer.Exit(0 if healthy else 1)

@@ -1,0 +1,1 @@
+"""An LTI 1.3 tool: launches, Deep Linking, grades and Dynamic Registration."""

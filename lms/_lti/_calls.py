@@ -1,0 +1,188 @@
+"""Calls to a platform: its keys, access tokens, and the services that those open."""
+
+import json
+import re
+import secrets
+import time
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from typing import Any
+from urllib.parse import urlencode, urljoin
+
+import jwt
+from cryptography.hazmat.primitives.asymmetric.rsa import RSAPublicKey
+from jwt.algorithms import RSAAlgorithm
+from sqlalchemy import Engine
+
+from drillkit.lms._destination import Failure, Misconfigured, Refused
+from drillkit.lms._http import Answer, Client
+from drillkit.lms._lti import _keys
+from drillkit.lms._lti._platforms import Platform
+from drillkit.lms._lti._urls import origin
+
+TIMEOUT = 15.0  # seconds for each call
+MOST_PAGES = 100
+
+PublicKeys = list[tuple[object, RSAPublicKey]]  # each with its kid
+
+# Access tokens and when they expire. They are kept in memory only.
+_tokens: dict[tuple[Platform, str], tuple[str, float]] = {}
+
+
+class Line:
+    """A connection to one registered platform. It calls no other host."""
+
+    def __init__(self, engine: Engine, platform: Platform) -> None:
+        self.platform = platform
+        self.ahead: float | None = None  # seconds that its clock is ahead at least, once known
+        self._engine = engine
+        self._client = Client({}, TIMEOUT)
+
+    def close(self) -> None:
+        self._client.close()
+
+    def keys(self) -> PublicKeys:
+        """Fetch the platform's keys that can check an RS256 signature."""
+        answer = self._call("GET", self.platform.jwks_url, None, {"Accept": "application/json"})
+        if answer.status != 200:
+            raise Failure(f"{quote(answer)}; check the JWKS URL")
+        value = answer.json()
+        listed = value.get("keys") if isinstance(value, dict) else None
+        found = []
+        for each in listed if isinstance(listed, list) else []:
+            with suppress(jwt.PyJWTError, ValueError, TypeError, KeyError):
+                key = RSAAlgorithm.from_jwk({part: each[part] for part in ("kty", "n", "e")})
+                meant = each.get("use") in (None, "sig") and each.get("alg") in (None, "RS256")
+                if meant and isinstance(key, RSAPublicKey) and key.key_size >= 2048:
+                    found.append((each.get("kid"), key))
+        if not found:
+            raise Failure("it lists no RS256 key of 2048 bits or more; check the JWKS URL")
+        return found
+
+    def token(self, scope: str) -> str:
+        """Get a new access token."""
+        platform = self.platform
+        claims = {
+            "iss": platform.client_id,
+            "sub": platform.client_id,
+            "aud": platform.audience or platform.token_url,
+            "jti": secrets.token_hex(16),
+        }
+        form = {
+            "grant_type": "client_credentials",
+            "client_assertion_type": "urn:ietf:params:oauth:client-assertion-type:jwt-bearer",
+            "client_assertion": _keys.sign(self._engine, claims, 240),
+            "scope": scope,
+        }
+        kind = {"Content-Type": "application/x-www-form-urlencoded", "Accept": "application/json"}
+        answer = self._call("POST", platform.token_url, urlencode(form).encode(), kind)
+        value = answer.json()
+        token = value.get("access_token") if isinstance(value, dict) else None
+        if answer.status != 200 or not isinstance(token, str) or not re.fullmatch("[!-~]+", token):
+            raise _no_token(answer, form["client_assertion"])
+        life = value.get("expires_in")
+        seconds = min(life, 3600) if isinstance(life, int) else 300
+        _tokens[platform, scope] = token, time.monotonic() + seconds - 30
+        return token
+
+    def service(self, url: str, scopes: Collection[str], kind: str, body: object = None) -> Answer:
+        """Get a document of a media type, or post one. Raise a Failure if the fault may pass."""
+        if not self.platform._hosts(url):
+            raise Refused(unregistered(self.platform, url), maybe_stored=False)
+        scope = " ".join(sorted(scopes))
+        headers = {"Accept": kind} if body is None else {"Content-Type": kind}
+        content = None if body is None else json.dumps(body).encode()
+        token, expires = _tokens.get((self.platform, scope), ("", 0.0))
+        for renew in (not token or expires < time.monotonic(), True):
+            token = self.token(scope) if renew else token
+            headers["Authorization"] = f"Bearer {token}"
+            answer = self._call("GET" if body is None else "POST", url, content, headers)
+            if renew or answer.status not in (401, 403):  # Open edX says 403 to an old token
+                break
+        if answer.status >= 300:
+            answer = Answer(answer.status, answer.headers, _without(answer.body, token))
+        if _may_pass(answer):
+            raise Busy(quote(answer), answer.status >= 500, answer.retry_after)
+        return answer
+
+    def pages(self, url: str, scopes: Collection[str], kind: str) -> Iterator[Answer]:
+        for _ in range(MOST_PAGES):
+            yield (answer := self.service(url, scopes, kind))
+            # Moodle escapes these links as for HTML, and puts curly quotes around the relation.
+            link = re.search(r"<([^<>]*)>[^<>]*?rel=[^,;<]*?next", answer.headers.get("Link", ""))
+            if not link:
+                return
+            try:
+                url = urljoin(url, link[1].replace("&amp;", "&"))
+            except ValueError:
+                break
+        raise Refused("its list has no last page; check the LMS", maybe_stored=False)
+
+    def _call(self, method: str, url: str, body: bytes | None, headers: dict[str, str]) -> Answer:
+        answer = self._client.call(method, url, body, headers)
+        with suppress(ValueError, OverflowError):
+            date = parsedate_to_datetime(answer.headers.get("Date", ""))
+            if date.tzinfo and "Age" not in answer.headers:
+                self.ahead = date.timestamp() - time.time()
+        return answer
+
+
+class Busy(Failure):
+    """The platform answered that it cannot do this now."""
+
+
+def unregistered(platform: Platform, url: object) -> str:
+    """Say why a URL is not called."""
+    if (host := origin(url)) is None:
+        return "the LMS gave an address that is not a plain URL; check the LMS"
+    return (
+        f"{host} is not a registered host of this LMS; if it is the LMS's own, add it with "
+        + platform._command(f"--origin {host}")
+    )
+
+
+def quote(answer: Answer, *hidden: str) -> str:
+    text = "" if answer.is_page else _without(answer.body, *hidden)[:2000].decode(errors="replace")
+    text = " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text).split())[:300]
+    return f"it answered {answer.status}" + (f" ({text})" if text.strip("[]{}") else "")
+
+
+def objects(answer: Answer) -> list[dict[str, Any]]:
+    """Return the list that a service answered with."""
+    value = answer.json()
+    if not isinstance(value, list):
+        raise Failure("it answered with no list (a login or maintenance page?)", maybe_stored=False)
+    return [each for each in value if isinstance(each, dict)]
+
+
+def _without(body: bytes, *hidden: str) -> bytes:
+    for secret in hidden:
+        body = body.replace(secret.encode(), b"***")
+    return body
+
+
+def _may_pass(answer: Answer) -> bool:
+    throttled = answer.status == 403 and b"rate limit" in answer.body.lower()  # Canvas's way
+    return throttled or answer.status in (408, 425, 429) or 500 <= answer.status != 501
+
+
+def _no_token(answer: Answer, assertion: str) -> Failure:
+    # An answer of success is not quoted, as a token may be somewhere in it.
+    said = "it answered 200" if answer.status == 200 else quote(answer, assertion)
+    said = f"no access token came: {said}"
+    if _may_pass(answer):
+        return Failure(said, False, answer.retry_after)
+    if b"invalid_scope" in answer.body:
+        return Refused(f"{said}; let the tool send grades, in the LMS's settings for it", False)
+    if answer.is_page:
+        remedy = (
+            "check the token URL, and that the LMS can fetch the tool's JWKS: Moodle answers so "
+            "when it cannot, and by default blocks private addresses and ports but 80 and 443"
+        )
+    else:
+        remedy = (
+            "check that the LMS has the tool enabled and can fetch its JWKS, then the client id, "
+            "the audience (--audience) and both clocks"
+        )
+    return Misconfigured(f"{said}; {remedy}", False)

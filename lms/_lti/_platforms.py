@@ -1,0 +1,146 @@
+"""The LMSs that may launch the tool, and that it may call."""
+
+import secrets
+import time
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Self
+
+import sqlalchemy as sa
+from sqlalchemy import Connection
+
+from drillkit._errors import InputError
+from drillkit.lms._database import Database, connect, lock, migrate, transaction
+from drillkit.lms._lti._names import REGISTER_PATH
+from drillkit.lms._lti._tables import invitations, platforms
+from drillkit.lms._lti._urls import checked, extended, origin
+from drillkit.lms._result import check_text, digest
+from drillkit.lms._tables import MIGRATIONS, VERSION_TABLE
+
+INVITATION_LIFE = 7 * 86400.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Platform:
+    """An LMS's registration of the tool. Every value is compared exactly as it is written."""
+
+    issuer: str
+    client_id: str
+    auth_url: str
+    token_url: str
+    jwks_url: str
+    deployments: Sequence[str] = ()  # if there is none, the first launch's is taken
+    audience: str | None = None  # of token requests, if it is not `token_url`
+    origins: Sequence[str] = ()  # where grades may go, besides the hosts of the URLs above
+
+    def __post_init__(self) -> None:
+        checked("the issuer", self.issuer)
+        check_text("the client id", self.client_id)
+        checked("the authorization URL", self.auth_url)
+        checked("the token URL", self.token_url)
+        checked("the JWKS URL", self.jwks_url)
+        if self.audience is not None:
+            check_text("the audience", self.audience)
+        if isinstance(self.deployments, str) or isinstance(self.origins, str):
+            raise InputError("deployments and origins are lists; put a single one in a list")
+        for each in self.deployments:
+            check_text("a deployment id", each)
+        origins = (origin(checked("an origin", each)) for each in self.origins)
+        object.__setattr__(self, "deployments", tuple(dict.fromkeys(self.deployments)))
+        object.__setattr__(self, "origins", tuple(dict.fromkeys(origins)))
+
+    def _hosts(self, url: object) -> bool:
+        """Tell whether a URL is on one of this platform's registered hosts."""
+        own = (self.issuer, self.auth_url, self.token_url, self.jwks_url, *self.origins)
+        return origin(url) in set(map(origin, own))
+
+    def _command(self, option: str) -> str:
+        """Return the command that adds something to this registration, for a message."""
+        names = f"--issuer {self.issuer} --client-id {self.client_id}"
+        return f"`drillkit lms register {names} {option}`"
+
+
+class Platforms:
+    """The LTI platforms that are registered in a database. A running server sees every change.
+
+    `db` is a path, a URL or an SQLAlchemy engine; by default DRILLKIT_DB, or the user's own file.
+    """
+
+    def __init__(self, db: Database = None) -> None:
+        self._engine = connect(db)
+        self._owns_engine = self._engine is not db
+        try:
+            migrate(self._engine, MIGRATIONS, VERSION_TABLE)
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        """Close the database's connections, unless the engine is the caller's."""
+        if self._owns_engine:
+            self._engine.dispose()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def all(self) -> list[Platform]:
+        """Return the registered platforms."""
+        with transaction(self._engine, write=False) as connection:
+            return registered(connection)
+
+    def add(self, platform: Platform) -> None:
+        """Register a platform, in place of any with the same issuer and client id."""
+        with transaction(self._engine) as connection:
+            store(connection, platform)
+
+    def remove(self, issuer: str, client_id: str) -> bool:
+        """Forget a platform, and tell whether it was known. Its undelivered grades are kept."""
+        with transaction(self._engine) as connection:
+            return _delete(connection, issuer, client_id)
+
+    def invite(self, public_url: str) -> str:
+        """Return a Dynamic Registration URL of the server at `public_url`: one use, for a week."""
+        checked("the server's public URL", public_url)
+        secret, now = secrets.token_urlsafe(24), time.time()
+        with transaction(self._engine) as connection:
+            connection.execute(invitations.delete().where(invitations.c.expires < now))
+            row = {"digest": digest(secret), "expires": now + INVITATION_LIFE}
+            connection.execute(invitations.insert(), row)
+        return extended(public_url, REGISTER_PATH, invitation=secret)
+
+
+def registered(
+    connection: Connection, issuer: str | None = None, client_id: str | None = None
+) -> list[Platform]:
+    query = platforms.select().order_by(platforms.c.issuer, platforms.c.client_id)
+    if issuer is not None:
+        query = query.where(platforms.c.issuer == issuer)
+    if client_id is not None:
+        query = query.where(platforms.c.client_id == client_id)
+    return [Platform(**row._asdict()) for row in connection.execute(query)]
+
+
+def store(connection: Connection, platform: Platform) -> None:
+    _delete(connection, platform.issuer, platform.client_id)
+    connection.execute(platforms.insert(), asdict(platform))
+
+
+def admits(connection: Connection, platform: Platform, deployment: str) -> bool:
+    """Tell whether a deployment is registered. Some platforms name theirs only at first launch."""
+    if platform.deployments:
+        return deployment in platform.deployments
+    lock(connection, platforms.name)
+    for current in registered(connection, platform.issuer, platform.client_id):
+        if not current.deployments:
+            store(connection, replace(current, deployments=[deployment]))
+        return not current.deployments or deployment in current.deployments
+    return False
+
+
+def _delete(connection: Connection, issuer: str, client_id: str) -> bool:
+    lock(connection, platforms.name)
+    chosen = sa.and_(platforms.c.issuer == issuer, platforms.c.client_id == client_id)
+    return bool(connection.execute(platforms.delete().where(chosen)).rowcount)
