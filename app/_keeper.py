@@ -38,11 +38,10 @@ class Keeper:
 
     @property
     def play(self) -> Play:
-        """The play in memory. A failed transaction drops it, since it may then be ahead."""
+        """The play in memory, which is restored from the journal when there is none."""
         if self._play is None:
-            play = Play(self.drill, self._predictor)
-            with self.store.transaction(write=False) as rows:
-                self._catch_up(rows, play)
+            play, self._saved = Play(self.drill, self._predictor), None
+            self._catch_up(play)
             self._play = play
         return self._play
 
@@ -56,57 +55,62 @@ class Keeper:
     def refresh(self) -> None:
         """Take in what other processes have written."""
         if self._play:
-            with self.store.transaction(write=False) as rows:
-                self._catch_up(rows, self._play)
+            self._catch_up(self._play)
 
     def commit(self, entry: Entry) -> Step:
         """Store an entry and return what it led to. A batch that is there already is not added."""
-        content, play, now = entry.encode(), self.play, self._clock()
-        if entry.batch is not None:
-            if entry.batch != len(play.batches) + 1:
-                self.refresh()
-            if resent := play.resent(entry.batch, content):
-                return resent
-        try:
-            with self.store.transaction() as rows:
-                while not rows.append(self.row, play.entries + 1, content, now.timestamp()):
-                    if not self._catch_up(rows, play):
-                        raise FormatError("this session's journal has a gap; restore a backup")
-                    if entry.batch is not None and (resent := play.resent(entry.batch, content)):
-                        return resent
-                stored = len(play.closed)
-                step = play.apply(entry, content)
-                if (outline := play.outline) != self._saved or entry.close:
-                    self._save(rows, play, stored, now)
-                    self._saved = outline
+        content = entry.encode()
+        while True:
+            if entry.batch is not None:
+                if entry.batch != len(self.play.batches) + 1:
+                    self.refresh()
+                if resent := self.play.resent(entry.batch, content):
+                    return resent
+            # Play runs ahead of the journal. If the entry is not stored after all, because another
+            # writer came first or the database failed, it is replayed from what is.
+            play, self._play = self.play, None
+            if step := self._write(play, entry, content):
+                self._play = play
                 return step
-        except BaseException:
-            self._play = self._saved = None
-            raise
+            if self.play.entries < play.entries:
+                raise FormatError("this session's journal has a gap; restore it from a backup")
+
+    def _write(self, play: Play, entry: Entry, content: str) -> Step | None:
+        stored, now = len(play.closed), self._clock()
+        step = play.apply(entry, content)
+        outline = play.outline
+        changed = outline != self._saved or entry.close
+        with self.store.transaction(single=not changed) as rows:
+            if not rows.append(self.row, play.entries, content, now.timestamp()):
+                return None
+            if changed:
+                self._save(rows, play, stored, now)
+        self._saved = outline
+        return step
 
     def learner(self) -> Learner:
         """Return the learner after every stored attempt, except one that is still being played."""
         play, own = self.play, self.row.id
         playing = None if play.over else (own, len(play.closed) + 1)
-        with self.store.transaction(write=False) as rows:
+        with self.store.transaction(write=False, single=True) as rows:
             history = rows.history(self.drill.id, self.row.who, own=own)
         return self._after([each.summary for each in history if each[:2] != playing])
 
     def _after(self, summaries: list[str]) -> Learner:
         return self.store.learners.after(self.model, self.row.who, summaries, self.row.held)
 
-    def _catch_up(self, rows: Rows, play: Play) -> bool:
-        missed = rows.journal(self.row, after=play.entries)
+    def _catch_up(self, play: Play) -> None:
+        with self.store.transaction(write=False, single=True) as rows:
+            missed = rows.journal(self.row, after=play.entries)
         for content in missed:
             play.apply(Entry.decode(content), content)
         if (missed or not play.entries) and (outline := play.outline) != self._saved:
             self._saved, self._grade = outline, None
-        return bool(missed)
 
     def _graded(self, attempts: list[Attempt]) -> Grade | None:
         drill, learner = self.drill, None
         if drill.grade.by == "mastery" and any(each.score is not None for each in attempts):
-            with self.store.transaction(write=False) as rows:
+            with self.store.transaction(write=False, single=True) as rows:
                 history = rows.history(drill.id, self.row.who, own=self.row.id)
             while history and history[-1].session != self.row.id:  # played after this one
                 history.pop()

@@ -1,40 +1,26 @@
 """Grading every session of a log, so that grading it again replaces and never adds."""
 
 import warnings
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
 from itertools import chain
 
-from drillkit import DrillkitWarning, Event, EventLog, InputError
+from drillkit import DrillkitWarning, Event, InputError
 from drillkit._files import StrPath
 from drillkit.app._gradebook import Gradebook, LearnerRecord, SessionRecord
-from drillkit.app._inputs import checked_id, issuer, load_drill, load_model, load_predictor
-from drillkit.app._journal import Entry, dumps
+from drillkit.app._inputs import issuer, load_drill, load_model, load_predictor
+from drillkit.app._journal import Entry
+from drillkit.app._regrading import Logged, match_log
 from drillkit.app._reporting import kept_session
-from drillkit.app._rows import Rows, SessionRow
+from drillkit.app._rows import Rows
 from drillkit.app._session import GradedSession
 from drillkit.app._store import Store
 from drillkit.learn import Model
 from drillkit.lms import LRS, LearnerId
 from drillkit.lms._database import Database
-from drillkit.tutor import Drill, Grade, LearnerModel
+from drillkit.tutor import Drill, LearnerModel
 
 SESSIONS_A_TRANSACTION = 100
-
-
-@dataclass(frozen=True, slots=True)
-class _Logged:
-    """A session of the log, checked against the one of its name in the database."""
-
-    name: str
-    learner: LearnerId
-    events: Sequence[Event]
-    source: str
-    when: datetime  # its end where the log has dates, or else when it was first graded
-    earlier: Grade | None
 
 
 def grade_log(
@@ -63,11 +49,9 @@ def grade_log(
         raise InputError("the drill has no rules to grade a log by; add [[rules]]", path=drill.path)
     with nullcontext(db) if isinstance(db, Store) else Store(db) as store:
         with store.transaction(write=False) as rows:
-            now = datetime.now(UTC)
-            logged = [_check(rows, drill, log, name, space, now, replace) for name in log]
-        logged.sort(key=lambda each: each.when)  # mastery builds on the sessions before
+            logged = match_log(rows, drill, log, space, replace=replace)
 
-        def grade_one(rows: Rows, each: _Logged) -> SessionRecord:
+        def grade_one(rows: Rows, each: Logged) -> SessionRecord:
             started = each.when.timestamp()
             rows.open(
                 drill, each.learner, each.name, started=started, source=each.source, afresh=True
@@ -108,62 +92,6 @@ def grade_log(
     for warning in gradebook.warnings:
         warnings.warn(warning, DrillkitWarning, stacklevel=2)
     return gradebook
-
-
-def _check(
-    rows: Rows,
-    drill: Drill,
-    log: Mapping[str, Sequence[Event]],
-    name: str,
-    space: str,
-    now: datetime,
-    replace: bool,
-) -> _Logged:
-    events, session = log[name], checked_id(name, "session id")
-    learner, source, start = session, "", None
-    if isinstance(log, EventLog):
-        learner = checked_id(log.learners.get(name, name), "learner id")
-        source, start = str(log.sources[name].resolve()), log.starts.get(name)
-    source = source.encode(errors="replace").decode()
-    stored = rows.find(drill.id, space, session)
-    if stored and stored.source is None:
-        raise InputError(
-            f"session {session!r} was played live, and a log cannot replace it; "
-            "grade the log under another `--namespace`, or with another `--db`",
-            path=source or None,
-        )
-    if stored and not replace and not _same_play(rows, stored, learner, source, events):
-        origin = f"graded from {stored.source}" if stored.source else "stored"
-        raise InputError(
-            f"session {session!r} is not the one of that id already {origin}, whose grade it would "
-            "void; if they are different sessions, use `--same-session separate`, or another "
-            "`--namespace` for other learners; if this one corrects it, use `--replace` "
-            "(in Python: same_session=, namespace=, replace=)",
-            path=source or None,
-        )
-    if start:
-        when = start + timedelta(seconds=events[-1].time - events[0].time)
-    else:
-        when = datetime.fromtimestamp(stored.started, UTC) if stored else now
-    earlier = stored.standing if stored else None
-    return _Logged(session, LearnerId(space, learner), events, source, when, earlier)
-
-
-def _same_play(
-    rows: Rows, stored: SessionRow, learner: str, source: str, events: Sequence[Event]
-) -> bool:
-    """Take a session for a stored one when two of its file, learner and events agree."""
-    agree = (stored.source == source) + (stored.learner == learner)
-    if agree != 1:
-        return agree == 2
-    old = Counter(
-        _mark(event) for content in rows.journal(stored) for event in Entry.decode(content).events
-    )
-    return 2 * (old & Counter(map(_mark, events))).total() > old.total()
-
-
-def _mark(event: Event) -> str:
-    return dumps([round(event.time, 3), event.type])
 
 
 def _learner(store: Store, model: LearnerModel, who: LearnerId) -> LearnerRecord:

@@ -78,6 +78,7 @@ _APPEND = {
     name: insert(entries).on_conflict_do_nothing().returning(_e.number)
     for name, insert in _INSERTS.items()
 }
+_FIND = sa.select(*SESSION).where(*(_s[n] == bindparam(n) for n in ("drill", "issuer", "name")))
 _JOURNAL = (
     sa.select(_e.content)
     .where(_e.session == bindparam("session"), _e.number > bindparam("after"))
@@ -105,9 +106,13 @@ class Rows:
         self._run = connection.execute
 
     def find(self, drill: str, issuer: str, name: str) -> SessionRow | None:
-        query = sa.select(*SESSION).filter_by(drill=drill, issuer=issuer, name=name)
-        row = self._run(query).first()
+        row = self._run(_FIND, {"drill": drill, "issuer": issuer, "name": name}).first()
         return SessionRow(*row) if row else None
+
+    def named(self, drill: str, issuer: str) -> dict[str, SessionRow]:
+        """Return an issuer's sessions of a drill, by name."""
+        query = sa.select(*SESSION).filter_by(drill=drill, issuer=issuer)
+        return {row.name: SessionRow(*row) for row in self._run(query)}
 
     def sessions_of(self, drill: str, learner: LearnerId) -> list[SessionRow]:
         """Return a learner's sessions of a drill, oldest first, without previews."""

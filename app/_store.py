@@ -37,13 +37,13 @@ class Store:
             self.engine.dispose()
 
     @contextmanager
-    def transaction(self, *, write: bool = True) -> Iterator[Rows]:
+    def transaction(self, *, write: bool = True, single: bool = False) -> Iterator[Rows]:
         """Begin a transaction, or join the one that this thread has open."""
         if rows := getattr(self._thread, "rows", None):
             yield rows
             return
         turn = self._turn if write else nullcontext()
-        with turn, transaction(self.engine, write=write) as connection:
+        with turn, transaction(self.engine, write=write, single=single) as connection:
             self._thread.rows = Rows(connection)
             try:
                 yield self._thread.rows

@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from drillkit._files import StrPath, check_version
 Database = StrPath | Engine | None
 
 LOCK_TIMEOUT = 30.0  # seconds that a writer waits for another
+POOL_SIZE = 20  # the most connections that a process keeps to PostgreSQL
 _READ_ONLY = "drillkit_read_only"
 _MIGRATING = threading.Lock()  # alembic.op is one object for the whole process
 _DAMAGE = r"not a database|malformed|not decode|no such (table|column)|^(relation|column) "
@@ -77,13 +79,18 @@ def describe(engine: Engine) -> str:
 
 
 @contextmanager
-def transaction(engine: Engine, *, write: bool = True) -> Iterator[Connection]:
+def transaction(
+    engine: Engine, *, write: bool = True, single: bool = False
+) -> Iterator[Connection]:
     """Run a transaction, and raise a DrillkitError if the database fails it.
 
     On SQLite a writer has the write lock from the start, so what it reads stays true. On
     PostgreSQL it must lock what it reads. A broken constraint stays SQLAlchemy's IntegrityError.
+    A `single` statement is atomic by itself, which spares PostgreSQL two round trips.
     """
     with explained(engine), engine.connect() as connection:
+        if single and engine.dialect.name == "postgresql":
+            connection.execution_options(isolation_level="AUTOCOMMIT")
         if not write:
             connection.execution_options(**{_READ_ONLY: True})
         with connection.begin():
@@ -220,13 +227,25 @@ def _postgresql(url: URL) -> Engine:
     if "connect_timeout" not in url.query:
         url = url.update_query_dict({"connect_timeout": "10"})
     try:
-        return sa.create_engine(
-            url.set(drivername="postgresql+psycopg"), pool_pre_ping=True, hide_parameters=True
-        )
+        url = url.set(drivername="postgresql+psycopg")
+        engine = sa.create_engine(url, pool_size=POOL_SIZE, max_overflow=0, hide_parameters=True)
     except ImportError:
         raise InputError(
             "PostgreSQL needs the psycopg package; install drillkit with its `postgres` extra"
         ) from None
+    sa.event.listen(engine, "checkout", partial(_ping_if_rested, engine))
+    return engine
+
+
+def _ping_if_rested(engine: Engine, connection: Any, record: Any, _: Any) -> None:
+    """Replace a connection that died while idle, without a round trip for those in steady use."""
+    now = time.monotonic()
+    if now - record.info.get("used", now) > 1.0:
+        try:
+            engine.dialect.do_ping(connection)
+        except engine.dialect.loaded_dbapi.Error as error:
+            raise exc.InvalidatePoolError from error
+    record.info["used"] = now
 
 
 def _explain(engine: Engine, error: BaseException) -> DrillkitError:

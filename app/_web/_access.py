@@ -68,7 +68,7 @@ class Access:
         if not found:
             self._service.addresses.spend(address_of(request))
         if reading or not found or found[1] < time.time():
-            with self._service.store.transaction(write=False) as rows:
+            with self._service.store.transaction(write=False, single=True) as rows:
                 found = _tokens.find_token(rows, token)
             with self._lock:
                 self._known.pop(token, None)

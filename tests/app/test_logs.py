@@ -3,6 +3,7 @@ import pytest
 from drillkit import DrillkitWarning, Event, InputError, read_events
 from drillkit.app import GradedSession, grade_log
 from drillkit.lms import Outbox
+from drillkit.tutor import Drill
 from tests.support.play import drill, overall, rounds, write_log
 
 pytestmark = pytest.mark.filterwarnings("ignore::drillkit.DrillkitWarning")
@@ -81,6 +82,36 @@ def test_a_reused_file_name_voids_no_other_learners_grade(graded):
     graded({"1": rounds(1, 1)}, {"1": "ann"})
     with pytest.raises(InputError, match="--same-session separate"):
         graded({"1": rounds(0)}, {"1": "bob"})
+
+
+def test_a_reused_file_name_voids_no_grade_of_another_day(tmp_path):
+    file = tmp_path / "day.csv"
+    file.write_text("session,time,type\n1,2025-03-01T10:00:00Z,start\n1,2025-03-01T10:01:00Z,end")
+    grade_log(drill(), read_events(file))
+    file.write_text("session,time,type\n1,2025-03-02T10:00:00Z,start\n1,2025-03-02T10:02:00Z,end")
+    with pytest.raises(InputError, match="whose grade it would void"):
+        grade_log(drill(), read_events(file))
+
+
+@pytest.mark.parametrize("order", [("error", "separate"), ("separate", "error")])
+def test_keeping_files_apart_later_doubles_no_session(tmp_path, order):
+    file = write_log(tmp_path / "monday.csv", {"1": rounds(1), "2": rounds(0)})
+    first, second = (grade_log(drill(), read_events(file, same_session=each)) for each in order)
+    assert second.learners == first.learners
+
+
+def test_a_misspelt_drill_does_not_void_a_whole_class(graded, fake_lrs):
+    log, misspelt = {"a": rounds(1), "b": rounds(0)}, drill().text.replace('"start"', '"strat"')
+    graded(log)
+    with pytest.raises(InputError, match=r"2 earlier ones would be voided.*did you mean 'start'"):
+        graded(log, by=Drill.parse(misspelt))
+    assert overall(fake_lrs) == [("a", 1), ("b", 0)]
+
+
+def test_a_log_never_replaces_live_play(graded, any_db):
+    GradedSession(drill(), "a", session="a", db=any_db).close()
+    with pytest.raises(InputError, match="played live"):
+        graded({"a": rounds(1)}, replace=True)
 
 
 def test_a_longer_export_under_a_new_name_is_the_same_session(graded, fake_lrs):

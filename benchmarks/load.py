@@ -1,0 +1,61 @@
+"""Simulated learners for the server benchmarks, and the little HTTP that they need."""
+
+import asyncio
+import json
+import random
+from urllib.parse import urlsplit
+
+from drillkit import Event
+from drillkit.demo._simulate import simulate
+
+
+def class_of(drill, size, *, chatter):
+    """Return each simulated learner's events, with `chatter` position events for each other one."""
+    rng, play = random.Random(0), {}
+    for _, session, event in simulate(drill, (size + 1) // 2, seed=3):
+        events = play.setdefault(session, [])
+        events.append(event)
+        for _ in range(chatter * (event.type != "round_end")):
+            place = {"x": round(rng.uniform(0, 50), 2), "y": round(rng.uniform(0, 50), 2)}
+            events.append(Event(event.time, "move", actor="trainee", data=place))
+    return dict(list(play.items())[:size])
+
+
+def batches(events, size):
+    """Return the bodies that send these events."""
+    return [
+        json.dumps({"batch": n, "events": [e.to_dict() for e in events[at : at + size]]}).encode()
+        for n, at in enumerate(range(0, len(events), size), 1)
+    ]
+
+
+class Connection:
+    """A kept-alive connection that costs far less than the servers under test."""
+
+    def __init__(self, url):
+        self.address, self.streams = urlsplit(url), None
+
+    async def call(self, method, path, token, body=b""):
+        """Return the status and the body. A broken connection raises OSError."""
+        head = (
+            f"{method} {path} HTTP/1.1\r\nHost: {self.address.netloc}\r\n"
+            f"Authorization: Bearer {token}\r\nContent-Type: application/json\r\n"
+            f"Content-Length: {len(body)}\r\n\r\n"
+        )
+        try:
+            if not self.streams:
+                place = self.address
+                self.streams = await asyncio.open_connection(place.hostname, place.port)
+            reader, writer = self.streams
+            writer.write(head.encode() + body)
+            headers = (await reader.readuntil(b"\r\n\r\n")).lower()
+            length = int(headers.partition(b"content-length:")[2].split(b"\r")[0])
+            return int(headers[9:12]), await reader.readexactly(length)
+        except (OSError, EOFError) as error:
+            self.close()
+            raise ConnectionError from error
+
+    def close(self):
+        if self.streams:
+            self.streams[1].close()
+        self.streams = None
