@@ -17,6 +17,7 @@ class Entry:
     attempts: tuple[Attempt, ...] = ()  # those that the game scored itself
     batch: int | None = None  # the game's own number for the call, from 1
     close: bool = False
+    id: str | None = None  # tells two batches apart that say the same thing
 
     def encode(self) -> str:
         """Return the entry as JSON, which is the same whenever the entry is."""
@@ -31,6 +32,8 @@ class Entry:
             fields["batch"] = self.batch
         if self.close:
             fields["close"] = True
+        if self.id is not None:
+            fields["id"] = self.id
         try:
             return dumps(fields, sort_keys=True)
         except (TypeError, ValueError, RecursionError) as error:
@@ -48,6 +51,7 @@ class Entry:
             tuple(map(Attempt.from_dict, fields.get("attempts", ()))),
             fields.get("batch"),
             fields.get("close", False),
+            fields.get("id"),
         )
 
 

@@ -37,7 +37,7 @@ def send_events(request: Request, batch: _models.Batch) -> Response:
             keeper.drill.reported_attempt(each.scores, item=each.item, knobs=each.knobs)  # type: ignore[arg-type]
             for each in batch.responses
         )
-        step = keeper.commit(Entry(events, batch.now, attempts, batch.batch))
+        step = keeper.commit(Entry(events, batch.now, attempts, batch.batch, id=batch.id))
         return json_response(_views.outcome(keeper, batch.batch, step))
 
 

@@ -85,6 +85,11 @@ def test_a_resend_is_harmless_and_a_clash_or_a_gap_is_refused(server, token):
     assert len(server.get("/v1/session", token).json()["attempts"]) == 1
 
 
+def test_an_id_tells_two_batches_with_the_same_content_apart(server, token):
+    statuses = [server.send(token, 1, rounds(1), id=name).status_code for name in "aab"]
+    assert statuses == [200, 200, 409]
+
+
 def nested(depth):
     return b'{"a":' * depth + b"1" + b"}" * depth
 
