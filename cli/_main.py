@@ -7,7 +7,7 @@ import warnings
 import typer
 
 from drillkit import DrillkitError, DrillkitWarning
-from drillkit.cli import _demo, _grade, _learn, _lms, _lti, _package, _serve, _tutor
+from drillkit.cli import _client, _demo, _grade, _learn, _lms, _lti, _package, _serve, _tutor
 from drillkit.cli._logs import reads_logs
 from drillkit.cli._output import note
 
@@ -20,6 +20,7 @@ app = typer.Typer(
 app.command()(_demo.demo)
 app.command()(reads_logs(_grade.grade))
 app.command()(_serve.serve)
+app.command()(_client.client)
 _lms.app.command()(_package.package)
 app.add_typer(_learn.app, name="learn")
 app.add_typer(_tutor.app, name="tutor")

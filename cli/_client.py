@@ -1,0 +1,25 @@
+"""`drillkit client`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from drillkit.cli._output import JsonFlag, print_json, say
+
+
+def client(
+    kind: Annotated[str, typer.Argument(help="javascript, godot4 or godot3.")],
+    folder: Annotated[Path, typer.Argument(help="The game's folder; for Godot, the project's.")],
+    *,
+    force: Annotated[bool, typer.Option("--force", help="Replace files that differ.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Copy the JavaScript or GDScript client into a game."""
+    from drillkit.clients._copy import copy_client
+
+    files = [str(path) for path in copy_client(kind, folder, force=force)]
+    if as_json:
+        print_json({"files": files})
+    else:
+        say("\n".join(files))

@@ -1,0 +1,237 @@
+"""The calls that a Python game makes. None waits for the network or the disk."""
+
+import atexit
+import json
+import math
+import sys
+import threading
+import time
+from collections.abc import Mapping
+from concurrent.futures import Future, wait
+from numbers import Real
+from pathlib import Path
+from typing import Any, Self
+
+import requests
+
+from drillkit._errors import InputError
+from drillkit._event import Event
+from drillkit._files import StrPath
+from drillkit.clients import _http
+from drillkit.clients._job import MAX_SIZE, Job
+from drillkit.clients._links import checked_server, checked_token, read_link
+from drillkit.clients._notice import ClientError, Notice
+from drillkit.clients._pump import Item, Pump
+from drillkit.clients._store import default_folder
+
+LIMIT = 200_000  # unsent events and responses
+SCENARIO_WAIT = 8.0  # seconds
+
+
+class Client:
+    """A game's connection to its session on a drillkit server.
+
+    What the game says is stored in `folder` and sent from a thread. At most `limit` events and
+    responses wait to be sent. Any thread may make the calls.
+    """
+
+    def __init__(
+        self, server: str, token: str, *, folder: StrPath | None = None, limit: int = LIMIT
+    ) -> None:
+        self._server, self._token = checked_server(server), checked_token(token)
+        self._limit, self._full = limit, False
+        place = default_folder() if folder is None else Path(folder).absolute()
+        self._pump = Pump(self._server, token, place)
+        self._thread = threading.Thread(target=self._pump.run, name="drillkit", daemon=True)
+        self._thread.start()
+        atexit.register(self.stop)
+
+    @classmethod
+    def launch(
+        cls,
+        url: str | None = None,
+        *,
+        server: str | None = None,
+        folder: StrPath | None = None,
+        limit: int = LIMIT,
+    ) -> Future[Self]:
+        """Open the session of a launch URL or link, by default one among the program's arguments.
+
+        With `server`, a link to any other server is refused. The future raises ClientError.
+        """
+        links = map(read_link, sys.argv[1:] if url is None else [url])
+        link = next(filter(None, links), None)
+
+        def work() -> Any:
+            if not link:
+                raise ClientError("bad_link", "no launch link was given; start from the course")
+            named = checked_server(link["server"])
+            if server is not None and named != checked_server(server):
+                raise ClientError("bad_link", f"the link is for another server than {server}")
+            token = link.get("token") or _trade(named, link["code"])
+            return cls(named, token, folder=folder, limit=limit)
+
+        return _http.in_background(work)
+
+    @classmethod
+    def pair(
+        cls, server: str, code: str, *, folder: StrPath | None = None, limit: int = LIMIT
+    ) -> Future[Self]:
+        """Open the session whose pairing code the player typed. The future raises ClientError."""
+        return _http.in_background(
+            lambda: cls(server, _trade(checked_server(server), code), folder=folder, limit=limit)
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error: object, *_: object) -> None:
+        """Close the session, unless the game crashed, and stop."""
+        if error is None:
+            wait([self.close()], timeout=8)
+        self.stop()
+
+    @property
+    def server(self) -> str:
+        return self._server
+
+    @property
+    def token(self) -> str:
+        """Opens this session again after a restart. Keep it where only this player can use it."""
+        return self._token
+
+    @property
+    def session(self) -> dict[str, Any] | None:
+        """What the server said of the session on opening or closing; None until it has."""
+        return self._pump.session
+
+    @property
+    def grade(self) -> dict[str, Any] | None:
+        """The grade as last heard."""
+        return self._pump.grade
+
+    @property
+    def pending(self) -> int:
+        """How many events and responses the server has yet to acknowledge."""
+        return self._pump.count
+
+    def observe(self, event: Event) -> bool:
+        """Take the next event. If that returns False, a problem says why it was not taken."""
+        if not isinstance(event, Event):
+            raise InputError(f"a client takes drillkit.Event objects, not {event!r:.200}")
+        fields = event.to_dict()
+        return self._take(fields.pop("time"), fields)
+
+    def respond(
+        self,
+        scores: Mapping[str, float],
+        *,
+        item: str | None = None,
+        knobs: Mapping[str, object] | None = None,
+    ) -> bool:
+        """Take an attempt that the game scored itself, from 0 to 1 for each objective."""
+        fields = {"scores": scores, "item": item, "knobs": knobs}
+        return self._take(None, {key: value for key, value in fields.items() if value is not None})
+
+    def advance(self, now: float) -> None:
+        """Say that game time has reached `now`, so that deadlines can fail. It suits each frame."""
+        if not isinstance(now, Real) or not math.isfinite(now):
+            self._pump.problem("refused", "the time must be a finite number of seconds", item=None)
+            return
+        with self._pump.lock:
+            self._pump.now = float(now)
+
+    def poll(self) -> list[Notice]:
+        """Return what has happened since the last call, oldest first."""
+        notices = self._pump.notices
+        with self._pump.lock:
+            return [notices.popleft() for _ in range(len(notices))]
+
+    def next_scenario(
+        self, *, given: Mapping[str, object] | None = None
+    ) -> Future[dict[str, Any] | None]:
+        """Ask what to play next, in the light of all play so far. None if the server cannot say."""
+        request = self._encode({"given": given or {}})
+        job = Job("", "scenario", given=request or "", deadline=time.monotonic() + SCENARIO_WAIT)
+        return self._ask(job, possible=request is not None)
+
+    def flush(self) -> Future[bool]:
+        """Send now. The result is True once the server has answered for all play so far."""
+        return self._ask(Job("", "flush"))
+
+    def close(self) -> Future[dict[str, Any] | None]:
+        """Say that the player is done, which makes the grade final. The result is the session."""
+        return self._ask(Job("", "close"))
+
+    def stop(self, *, patience: float = 2.0) -> None:
+        """Store all play, send for up to `patience` seconds, and end the client's thread.
+
+        This one call waits. It is made when the program exits, and leaves the session open.
+        """
+        atexit.unregister(self.stop)
+        with self._pump.lock:
+            self._pump.stop_at = min(self._pump.stop_at, time.monotonic() + patience)
+        self._pump.wake.set()
+        if threading.current_thread() is not self._thread:
+            self._thread.join()
+
+    def _encode(self, fields: dict[str, Any]) -> str | None:
+        try:
+            text = json.dumps(fields, separators=(",", ":"), allow_nan=False, default=_plain)
+        except (TypeError, ValueError, RecursionError) as error:
+            message = f"it cannot be sent ({error}); use text, finite numbers, lists and mappings"
+        else:
+            if len(text) <= MAX_SIZE:
+                return text
+            message = f"it is over {MAX_SIZE} characters of JSON; send less data"
+        self._pump.problem("refused", message, item=fields)
+        return None
+
+    def _take(self, when: float | None, fields: dict[str, Any]) -> bool:
+        pump = self._pump
+        if (text := self._encode(fields)) is None:
+            return False
+        with pump.lock:
+            stopped, was_full = pump.stop_at < math.inf, self._full
+            self._full = full = pump.count >= self._limit
+            if not stopped and not full:
+                pump.count += 1
+                pump.inbox.append(Item(when, text))
+                if when is not None:
+                    pump.now = None
+                return True
+        if stopped:
+            pump.problem("refused", "this client has stopped; open another", item=fields)
+        elif not was_full:
+            message = f"{self._limit} events are unsent, so no more are taken; pause the game"
+            pump.problem("full", message)
+        return False
+
+    def _ask(self, job: Job, *, possible: bool = True) -> Future[Any]:
+        job.future = Future()
+        with self._pump.lock:
+            if possible := possible and self._pump.stop_at == math.inf:
+                self._pump.inbox.append(job)
+        if not possible:
+            job.resolve()
+        self._pump.wake.set()
+        return job.future
+
+
+def _trade(server: str, code: str) -> str:
+    """Return the token for a pairing code. A code works once, so there is no second try."""
+    with requests.Session() as http:
+        answer = _http.call(http, f"{server}/v1/pair", None, json.dumps({"code": str(code)}))
+    if answer.has("token"):
+        return str(answer.body["token"])
+    refused = answer.error and answer.status < 500
+    kind = "busy" if answer.status == 429 else "bad_code" if refused else "offline"
+    raise ClientError(kind, answer.reason)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return dict(value)
+    if hasattr(value, "tolist"):  # numpy's numbers and arrays
+        return value.tolist()
+    raise TypeError(f"it holds a {type(value).__name__}")

@@ -1,0 +1,76 @@
+# All that the drillkit client does differently in Godot 3.
+
+
+static func time_of_day():
+	return OS.get_system_time_msecs() / 1000.0
+
+
+static func clock():
+	return OS.get_ticks_msec() / 1000.0
+
+
+static func run_while_paused(node):
+	node.pause_mode = Node.PAUSE_MODE_PROCESS
+
+
+static func is_leaving(what):
+	return what in [MainLoop.NOTIFICATION_WM_QUIT_REQUEST, MainLoop.NOTIFICATION_APP_PAUSED]
+
+
+static func arguments():
+	return Array(OS.get_cmdline_args())
+
+
+static func unquote(text):
+	return text.percent_decode()
+
+
+static func no_bytes():
+	return PoolByteArray()
+
+
+static func parse(text):
+	return parse_json(text) if text != "" and validate_json(text) == "" else null
+
+
+static func number(value):
+	var text = ("%.15f" % value).rstrip("0")
+	return text + "0" if text.ends_with(".") else text
+
+
+static func plain(value):
+	if value is NodePath:
+		return str(value)
+	return Array(value) if typeof(value) >= TYPE_RAW_ARRAY else value
+
+
+static func list_files(folder):
+	var names = []
+	var directory = Directory.new()
+	if directory.open(folder) == OK and directory.list_dir_begin(true, true) == OK:
+		var found = directory.get_next()
+		while found != "":
+			names.append(found)
+			found = directory.get_next()
+	return names
+
+
+static func read_file(path):
+	var file = File.new()
+	return file.get_as_text() if file.open(path, File.READ) == OK else null
+
+
+static func write_file(path, draft, text):
+	var directory = Directory.new()
+	directory.make_dir_recursive(path.get_base_dir())
+	var file = File.new()
+	if file.open(draft, File.WRITE) != OK:
+		return false
+	file.store_string(text)
+	file.close()
+	return read_file(draft) == text and directory.rename(draft, path) == OK
+
+
+static func remove_file(path):
+	if File.new().file_exists(path):
+		Directory.new().remove(path)

@@ -1,0 +1,141 @@
+# Turns what the game says into the stored jobs of its session's lane.
+
+const Job = preload("job.gd")
+const Platform = preload("platform.gd")
+const Values = preload("values.gd")
+const MAX_ITEMS = 500  # events and responses in a batch
+const MAX_SIZE = 12000  # characters in a batch of several; small, as Godot writes it in one go
+const INTERVAL = 0.25  # seconds between saves
+const NOW_INTERVAL = 1.0  # seconds between batches that only say what time it is
+const GREETING = 2.0  # seconds for which play waits to hear where the session's clock stands
+
+var inbox = []  # of jobs, and of [time, JSON] where a response's time is null
+var now = null  # the game's time, unless an event came after it
+
+var _lane
+var _store
+var _writer
+var _key
+var _numbered = 0
+var _time = null  # the latest in the session, on the server's scale
+var _offset = 0.0  # what is added to the game's time
+var _aligned = false
+var _remembered = ""
+var _started = Platform.clock()
+var _saved_at = -INF
+var _now_at = -INF
+
+
+func _init(lane, store, writer):
+	_lane = lane
+	_store = store
+	_writer = writer
+	_key = "session-" + lane.token.sha256_text().substr(0, 16)
+	var known = store.read(_key)
+	if known != null and Values.is_number(known.get("after")):
+		lane.last = int(known.after)
+		hear_time(known.get("time"))
+
+
+func hear_time(latest):
+	if Values.is_number(latest) and (_time == null or latest > _time):
+		_time = latest
+		_aligned = false
+
+
+func save(at_once):
+	var moment = Platform.clock()
+	if not (at_once or _lane.greeted or _lane.failures > 0 or moment > _started + GREETING):
+		return
+	at_once = at_once or (inbox.size() > 0 and not inbox.back() is Array)
+	if not at_once and moment < _saved_at + INTERVAL:
+		return
+	_saved_at = moment
+	var until = null
+	if at_once or inbox.size() > 0 or (_lane.jobs.size() == 0 and moment > _now_at + NOW_INTERVAL):
+		until = now
+		now = null
+		_now_at = moment
+	var final = inbox.pop_back() if inbox.size() > 0 and not inbox.back() is Array else null
+	var items = []
+	for entry in inbox:
+		if entry is Array:
+			items.append(entry)
+		else:
+			_pack(items, null)
+			items = []
+			_append(entry)
+	inbox = []
+	_pack(items, until)
+	if final != null:
+		_append(final)
+	for job in _lane.jobs:
+		if not job.saved and job.is_stored() and not _lane.save(job):
+			break
+	var known = {"after": _lane.last, "time": _time}
+	if _remembered != Values.encode(known):
+		_remembered = Values.encode(known)
+		_store.write(_key, known)
+
+
+# Add items to the last batch while that is allowed, and to new ones after it.
+func _pack(items, until):
+	var jobs = _lane.jobs
+	var start = 0
+	while start < items.size() or until != null:
+		var tail = jobs.back() if jobs.size() > 0 else null
+		var grows = tail != null and tail.kind == "batch" and not tail.sealed and tail.is_leased()
+		var job = tail.copy() if grows else Job.new()
+		var end = _fill(job, items, start)
+		var whole = end == items.size()
+		if whole and until != null:
+			job.now = _shifted(until)
+		if not grows:
+			_append(job)
+		elif (end > start or whole) and (not tail.saved or _lane.save(job)):
+			jobs[jobs.size() - 1] = job
+		else:
+			tail.sealed = true  # what is stored and what is sent must not differ
+			continue
+		start = end
+		if whole:
+			until = null
+
+
+func _fill(job, items, start):
+	var size = 0
+	for text in job.events + job.responses:
+		size += text.length()
+	for index in range(start, items.size()):
+		var time = items[index][0]
+		var text = items[index][1]
+		size += text.length()
+		var full = job.count() >= MAX_ITEMS or size > MAX_SIZE
+		if job.count() > 0 and (full or (time != null and job.responses.size() > 0)):
+			return index  # the server takes a batch's events before its responses
+		if time == null:
+			job.responses.append(text)
+		else:
+			job.events.append(text.trim_suffix("}") + ",\"time\":" + _shifted(time) + "}")
+			job.now = ""
+	return items.size()
+
+
+func _append(job):
+	_numbered += 1
+	job.id = "%s-%09d" % [_writer, _numbered]
+	job.after = _lane.last
+	job.lease = Platform.time_of_day() + Job.LEASE
+	_lane.jobs.append(job)
+	if job.is_stored():
+		_lane.save(job)
+
+
+# A time of the game's on the session's clock, which a restart does not set back. As JSON.
+func _shifted(time):
+	if not _aligned and _time != null:
+		_offset = max(_offset, ceil(_time - time))
+	_aligned = true
+	time += _offset
+	_time = time if _time == null else max(_time, time)
+	return Platform.number(time)

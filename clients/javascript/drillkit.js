@@ -1,0 +1,972 @@
+// The drillkit client for browsers and Node.js. MIT licence. Types are in drillkit.d.ts.
+//
+// What a game says becomes jobs in storage. A lane sends one session's jobs, in order.
+
+const FORMAT = 1;
+const LIMIT = 200_000; // unsent events and responses
+const MAX_ITEMS = 500; // events and responses in a batch
+const MAX_SIZE = 48_000; // characters of JSON in a batch, and so in an event
+const KEEPALIVE_BYTES = 60_000; // browsers let 64 KiB of requests outlive a page
+
+// All in seconds.
+const INTERVAL = 0.25; // between saves
+const NOW_INTERVAL = 1; // between batches that only say what time it is
+const GREETING = 2; // for which play waits to hear where the session's clock stands
+const LEASE = 4; // for which only its writer may add to a batch, or send it
+const MARGIN = 1; // that others wait on top
+const TIMEOUT = 15;
+const FIRST_WAIT = 0.5;
+const LONGEST_WAIT = 30;
+const MAX_RETRY_AFTER = 300;
+const SCENARIO_WAIT = 8;
+const KEEP = 30 * 86400; // for which what cannot be sent is kept
+
+const KINDS = ["session", "verdict", "hint", "attempt", "grade", "forecast", "online", "problem"];
+const inPage = typeof document !== "undefined";
+const node = inPage ? undefined : globalThis.process;
+const timeOfDay = () => Date.now() / 1000;
+const clock = () => performance.now() / 1000;
+
+export class ClientError extends Error {
+  constructor(code, message) {
+    super(message);
+    this.name = "ClientError";
+    this.code = code;
+  }
+}
+
+export class Client {
+  #lane;
+  #lanes = [];
+  #store;
+  #name;
+  #limit;
+  #writer = String(Date.now()).padStart(13, "0") + hash(String(Math.random())).slice(0, 8);
+  #numbered = 0;
+  #inbox = []; // of jobs, and of {time, text} where a response has no time
+  #now = null; // the game's time, unless an event came after it
+  #time = null; // the latest in the session, on the server's scale
+  #offset = 0; // what is added to the game's time
+  #aligned = false;
+  #remembered = "";
+  #started = clock();
+  #savedAt = -Infinity;
+  #nowAt = -Infinity;
+  #count = 0;
+  #full = false;
+  #session = null;
+  #grade = null;
+  #notices = [];
+  #listeners = new Map(KINDS.map((kind) => [kind, new Set()]));
+  #timer;
+  #unhook = [];
+  #stopped = false;
+  #leaving = false; // the page is going, and no timer will run
+  #ofPage = false; // a reload opens this session again
+
+  constructor(server, token, { folder, limit = LIMIT } = {}) {
+    server = checkedServer(server);
+    if (typeof token !== "string" || !/^[!-~]+$/.test(token)) {
+      throw new ClientError("bad_link", "this is not a session's token; launch the game again");
+    }
+    const problem = (...details) => this.#problem(...details);
+    this.#limit = limit;
+    this.#name = `session-${hash(token)}`;
+    this.#store = new Store(node ? files(folder) : webStorage(), problem);
+    this.#lane = new Lane(server, token, this.#store, {
+      writer: this.#writer,
+      problem,
+      hear: (kind, value) => this.#hear(kind, value),
+      done: (count) => (this.#count -= count),
+      wake: () => this.#tick(),
+    });
+    this.#load();
+    this.#timer = setInterval(() => this.#tick(), INTERVAL * 500);
+    this.#timer.unref?.();
+    this.#hook();
+    this.#lane.step();
+  }
+
+  static async launch(url, { server, ...options } = {}) {
+    const ofPage = inPage && [location.href, location.hash].includes(String(url ?? location.href));
+    const candidates = url == null ? (node?.argv.slice(2) ?? []) : [String(url)];
+    const link = ofPage ? takeLink() : candidates.map(readLink).find(Boolean);
+    if (!link) throw new ClientError("bad_link", "no launch link was given; start from the course");
+    const named = checkedServer(link.server);
+    if (server != null && named !== checkedServer(server)) {
+      throw new ClientError("bad_link", `the link is for another server than ${server}`);
+    }
+    const client = new Client(named, link.token || (await trade(named, link.code)), options);
+    if (ofPage) client.#joinPage();
+    return client;
+  }
+
+  static async pair(server, code, options) {
+    const client = new Client(server, await trade(checkedServer(server), code), options);
+    if (inPage) client.#joinPage();
+    return client;
+  }
+
+  get server() {
+    return this.#lane.server;
+  }
+
+  get token() {
+    return this.#lane.token;
+  }
+
+  get session() {
+    return this.#session;
+  }
+
+  get grade() {
+    return this.#grade;
+  }
+
+  get pending() {
+    return this.#count;
+  }
+
+  on(kind, listener) {
+    const listeners = this.#listeners.get(kind);
+    if (!listeners) throw new TypeError(`unknown notice "${kind}"; use one of ${KINDS.join(", ")}`);
+    listeners.add(listener);
+    return () => void listeners.delete(listener);
+  }
+
+  observe(event) {
+    const { time, ...fields } = event ?? {};
+    if (!Number.isFinite(time) || typeof fields.type !== "string" || !fields.type) {
+      this.#problem("refused", "an event needs a type, and a finite time in seconds", event);
+      return false;
+    }
+    return this.#take(time, fields);
+  }
+
+  respond(scores, { item, knobs } = {}) {
+    return this.#take(null, { scores, item, knobs });
+  }
+
+  advance(now) {
+    if (Number.isFinite(now)) this.#now = now;
+    else this.#problem("refused", "the time must be a finite number of seconds", null);
+  }
+
+  nextScenario({ given = {} } = {}) {
+    const request = this.#encode({ given });
+    if (request === null) return Promise.resolve(null);
+    return this.#ask({ kind: "scenario", given: request, deadline: clock() + SCENARIO_WAIT });
+  }
+
+  flush() {
+    return this.#ask({ kind: "flush" });
+  }
+
+  close() {
+    if (this.#ofPage && recallLink()?.token === this.token) rememberLink(null);
+    return this.#ask({ kind: "close" });
+  }
+
+  stop() {
+    if (this.#stopped) return;
+    this.#suspend();
+    this.#stopped = true;
+    clearInterval(this.#timer);
+    for (const unhook of this.#unhook) unhook();
+    for (const job of this.#lane.jobs) job.resolve();
+  }
+
+  #encode(fields) {
+    let message = `it is over ${MAX_SIZE} characters of JSON; send less data`;
+    try {
+      const text = JSON.stringify(fields, (_, value) => {
+        if (typeof value === "number" && !Number.isFinite(value)) throw Error(`it holds ${value}`);
+        if (value instanceof Map) return Object.fromEntries(value);
+        return value instanceof Set || ArrayBuffer.isView(value) ? [...value] : value;
+      });
+      if (text.length <= MAX_SIZE) return text;
+    } catch (error) {
+      message = `it cannot be sent (${error.message}); use text, finite numbers and objects`;
+    }
+    this.#problem("refused", message, fields);
+    return null;
+  }
+
+  #take(time, fields) {
+    if (this.#stopped) {
+      this.#problem("refused", "this client has stopped; open another", fields);
+      return false;
+    }
+    const text = this.#encode(fields);
+    if (text === null) return false;
+    const wasFull = this.#full;
+    this.#full = this.#count >= this.#limit;
+    if (this.#full) {
+      const message = `${this.#limit} events are unsent, so no more are taken; pause the game`;
+      if (!wasFull) this.#problem("full", message);
+      return false;
+    }
+    this.#count += 1;
+    this.#inbox.push({ time, text });
+    if (time !== null) this.#now = null;
+    if (this.#leaving) queueMicrotask(() => this.#suspend());
+    return true;
+  }
+
+  #ask(fields) {
+    return new Promise((settle) => {
+      const job = new Job({ ...fields, settle });
+      if (this.#stopped) return job.resolve();
+      this.#inbox.push(job);
+      this.#timer.ref?.();
+      queueMicrotask(() => (this.#leaving ? this.#suspend() : this.#tick()));
+    });
+  }
+
+  #tick() {
+    if (this.#stopped || this.#leaving) return;
+    this.#save(false);
+    for (const lane of this.#lanes) lane.step();
+    // Node.js stays up for a promise that the game may await, and for nothing else.
+    const awaited = (job) => job.settle;
+    if (node && !this.#inbox.some(awaited) && !this.#lane.jobs.some(awaited)) this.#timer.unref?.();
+  }
+
+  #load() {
+    const store = this.#store;
+    store.tidy();
+    const known = store.get(this.#name);
+    if (Number.isInteger(known?.after)) this.#lane.last = known.after;
+    if (Number.isFinite(known?.time)) this.#time = known.time;
+    this.#lanes.push(this.#lane);
+    for (const name of store.names("job-")) {
+      const record = store.get(name);
+      if (!record) continue;
+      const job = Job.fromRecord(name.slice("job-".length), record);
+      if (!job) {
+        store.damaged(name, JSON.stringify(record));
+        continue;
+      }
+      const same = (lane) => lane.server === record.server && lane.token === record.token;
+      (this.#lanes.find(same) ?? this.#leftovers(record)).jobs.push(job);
+    }
+    for (const job of this.#lane.jobs) this.#count += job.count;
+  }
+
+  // A lane for another session, of which the game hears nothing but that it failed.
+  #leftovers({ server, token }) {
+    const lane = new Lane(server, token, this.#store, {
+      problem: (code) =>
+        this.#problem("leftover", `an earlier session's play was not all accepted (${code})`),
+      hear() {},
+      done() {},
+      wake: () => this.#tick(),
+    });
+    this.#lanes.push(lane);
+    return lane;
+  }
+
+  #listen(target, type, listener) {
+    const [add, remove] = node ? ["on", "off"] : ["addEventListener", "removeEventListener"];
+    target[add](type, listener);
+    this.#unhook.push(() => target[remove](type, listener));
+  }
+
+  #hook() {
+    const saveAndSend = () => {
+      if (this.#leaving) return this.#suspend();
+      this.#save(true);
+      this.#tick();
+    };
+    if (node) {
+      this.#listen(node, "beforeExit", saveAndSend);
+      this.#listen(node, "exit", () => this.#suspend());
+    } else if (inPage) {
+      this.#listen(window, "pagehide", () => {
+        this.#leaving = true;
+        this.#suspend();
+      });
+      this.#listen(window, "pageshow", () => (this.#leaving = false));
+      // A phone may end a hidden page without another word.
+      this.#listen(document, "visibilitychange", () => document.hidden && saveAndSend());
+      this.#listen(window, "online", () => this.#lanes.forEach((lane) => lane.hurry()));
+    }
+  }
+
+  #suspend() {
+    this.#save(true);
+    this.#lane.release();
+    if (inPage) this.#lane.sendEarly();
+  }
+
+  #joinPage() {
+    this.#ofPage = true;
+    rememberLink({ server: this.server, token: this.token });
+    // A launch that changes only the fragment loads no page, but what follows is another's play.
+    this.#listen(window, "hashchange", () => {
+      if (!readLink(location.hash)) return;
+      this.stop();
+      location.reload();
+    });
+  }
+
+  #save(atOnce) {
+    const lane = this.#lane;
+    const moment = clock();
+    if (!atOnce && !lane.greeted && !lane.failures && moment < this.#started + GREETING) return;
+    atOnce ||= this.#inbox.some((entry) => entry instanceof Job);
+    if (!atOnce && moment < this.#savedAt + INTERVAL) return;
+    this.#savedAt = moment;
+    const entries = this.#inbox.splice(0);
+    let now = null;
+    if (atOnce || entries.length || (!lane.jobs.length && moment > this.#nowAt + NOW_INTERVAL)) {
+      [now, this.#now, this.#nowAt] = [this.#now, null, moment];
+    }
+    const last = entries.at(-1) instanceof Job ? entries.pop() : null;
+    const items = [];
+    for (const entry of entries) {
+      if (entry instanceof Job) {
+        this.#pack(items.splice(0), null);
+        this.#append(entry);
+      } else {
+        items.push(entry);
+      }
+    }
+    this.#pack(items, now);
+    if (last) this.#append(last);
+    const unsaved = lane.jobs.filter((job) => job.stored && !job.saved).pop();
+    if (unsaved) lane.save(unsaved);
+    const known = { after: lane.last, time: this.#time };
+    if (this.#remembered !== JSON.stringify(known)) {
+      this.#remembered = JSON.stringify(known);
+      this.#store.put(this.#name, known);
+    }
+  }
+
+  // Add items to the last batch while that is allowed, and to new ones after it.
+  #pack(items, now) {
+    const jobs = this.#lane.jobs;
+    let start = 0;
+    while (start < items.length || now !== null) {
+      const tail = jobs.at(-1);
+      const grows = tail?.kind === "batch" && !tail.sealed && tail.leased;
+      const job = new Job(
+        grows ? { ...tail, events: [...tail.events], responses: [...tail.responses] } : {},
+      );
+      const end = this.#fill(job, items, start);
+      const whole = end === items.length;
+      if (whole && now !== null) job.now = this.#shifted(now);
+      if (!grows) {
+        this.#append(job);
+      } else if ((end > start || whole) && (!tail.saved || this.#lane.save(job))) {
+        jobs[jobs.length - 1] = job;
+      } else {
+        tail.sealed = true; // what is stored and what is sent must not differ
+        continue;
+      }
+      start = end;
+      if (whole) now = null;
+    }
+  }
+
+  #fill(job, items, start) {
+    let size = [...job.events, ...job.responses].reduce((sum, text) => sum + text.length, 0);
+    for (let index = start; index < items.length; index++) {
+      const { time, text } = items[index];
+      size += text.length;
+      const full = job.count >= MAX_ITEMS || size > MAX_SIZE;
+      // The server takes a batch's events before its responses.
+      if (job.count && (full || (time !== null && job.responses.length))) return index;
+      if (time === null) {
+        job.responses.push(text);
+      } else {
+        job.events.push(`${text.slice(0, -1)},"time":${this.#shifted(time)}}`);
+        job.now = null;
+      }
+    }
+    return items.length;
+  }
+
+  #append(job) {
+    job.id = `${this.#writer}-${String(++this.#numbered).padStart(9, "0")}`;
+    job.after = this.#lane.last;
+    job.lease = timeOfDay() + LEASE;
+    this.#lane.jobs.push(job);
+    if (job.stored) this.#lane.save(job);
+  }
+
+  // A time of the game's on the session's clock, which a reload does not set back.
+  #shifted(time) {
+    if (!this.#aligned && this.#time !== null) {
+      this.#offset = Math.max(this.#offset, Math.ceil(this.#time - time));
+    }
+    this.#aligned = true;
+    time += this.#offset;
+    this.#time = Math.max(this.#time ?? time, time);
+    return time;
+  }
+
+  #hear(kind, value) {
+    if (kind === "answer") {
+      for (const name of ["verdict", "hint", "attempt"]) {
+        for (const each of value[`${name}s`] ?? []) this.#notify(name, each);
+      }
+      if (value.forecast) this.#notify("forecast", value.forecast);
+    } else {
+      this.#notify(kind, value);
+    }
+    if (kind === "session") {
+      this.#session = value;
+      if (value.time != null && value.time > (this.#time ?? -Infinity)) {
+        [this.#time, this.#aligned] = [value.time, false];
+      }
+    }
+    if (value && JSON.stringify(value.grade ?? null) !== JSON.stringify(this.#grade)) {
+      this.#grade = value.grade ?? null;
+      this.#notify("grade", this.#grade);
+    }
+  }
+
+  #problem(code, message, item) {
+    console.warn(`drillkit: ${message}`);
+    this.#notices.push(["problem", { code, message, ...(code === "refused" && { item }) }]);
+    setTimeout(() => this.#announce()); // by when a game that has just opened is listening
+  }
+
+  #notify(kind, value) {
+    this.#notices.push([kind, value]);
+    queueMicrotask(() => this.#announce());
+  }
+
+  #announce() {
+    for (const [kind, value] of this.#notices.splice(0)) {
+      for (const listener of [...this.#listeners.get(kind)]) {
+        try {
+          listener(value);
+        } catch (error) {
+          console.error(error);
+        }
+      }
+    }
+  }
+}
+
+// One step of a session's queue: a batch, or something that waits for the batches before it.
+class Job {
+  id = ""; // "WRITER-NUMBER", which sorts in the order of play
+  kind = "batch"; // "batch" and "close" are stored; "flush" and "scenario" are not
+  made = timeOfDay();
+  after = 0; // the server's batches up to this number are known to be others
+  lease = 0; // the time of day at which it runs out
+  events = []; // as JSON, so that every try is the same
+  now = null;
+  responses = [];
+  early = false; // a closing page sent it without waiting for the one before
+
+  saved = false;
+  sealed = false; // nothing may be added
+  unsure = false; // when it was read, another client could still change it
+  sentEarly = false; // by this page
+  settle = null;
+  given = "{}"; // a scenario's request
+  deadline = 0; // a scenario's
+
+  constructor(fields) {
+    Object.assign(this, fields);
+  }
+
+  static fromRecord(id, record) {
+    const job = new Job({ id, ...Job.prototype.record.call(record), saved: true, sealed: true });
+    const texts = (list) => Array.isArray(list) && list.every((text) => typeof text === "string");
+    const sound =
+      job.stored &&
+      texts([record.server, record.token]) &&
+      texts(job.events) &&
+      texts(job.responses) &&
+      Number.isInteger(job.after) &&
+      Number.isFinite(job.lease) &&
+      Number.isFinite(job.now ?? 0);
+    job.unsure = job.lease - LEASE - MARGIN < timeOfDay() && timeOfDay() < job.lease + MARGIN;
+    return sound ? job : null;
+  }
+
+  record() {
+    const { kind, made, after, lease, events, now, responses, early } = this;
+    return { kind, made, after, lease, events, now, responses, early };
+  }
+
+  get stored() {
+    return this.kind === "batch" || this.kind === "close";
+  }
+
+  get writer() {
+    return this.id.split("-")[0];
+  }
+
+  get leased() {
+    return this.lease - LEASE - MARGIN < timeOfDay() && timeOfDay() < this.lease;
+  }
+
+  get count() {
+    return this.events.length + this.responses.length;
+  }
+
+  // The id keeps two batches that say the same thing apart.
+  body(number = this.after + 1) {
+    const now = this.now === null ? "" : `,"now":${this.now}`;
+    const content = `"events":[${this.events}]${now},"responses":[${this.responses}]`;
+    return `{"batch":${number},"id":${JSON.stringify(this.id)},${content}}`;
+  }
+
+  // Split the batch, in the same way as any other client that sends it.
+  halves() {
+    const half = Math.floor(this.count / 2);
+    const cut = Math.max(0, half - this.events.length);
+    const part = (end, events, responses, now) =>
+      new Job({ ...this, id: this.id + end, saved: false, events, responses, now });
+    return [
+      part("a", this.events.slice(0, half), this.responses.slice(0, cut), null),
+      part("b", this.events.slice(half), this.responses.slice(cut), this.now),
+    ];
+  }
+
+  resolve(result = null) {
+    this.settle?.(this.kind === "flush" ? Boolean(result) : result);
+    this.settle = null;
+  }
+}
+
+// Sends the jobs for one token, in order and exactly once. It has a `writer` if the game is
+// playing that session now.
+class Lane {
+  jobs = [];
+  last = 0; // the number of the server's last batch, as far as is known
+  greeted = false; // the server has said where the session stands
+  failures = 0;
+  #store;
+  #client;
+  #call = null;
+  #retryAt = 0;
+  #askedUntil = 0; // by Retry-After
+  #expired = false;
+  #offline = false;
+  #shared = false;
+
+  constructor(server, token, store, client) {
+    this.server = server;
+    this.token = token;
+    this.#store = store;
+    this.#client = client;
+  }
+
+  // Store a job, but never ahead of an earlier one: another client would send it first.
+  save(job) {
+    for (const earlier of this.jobs) {
+      if (earlier.id >= job.id) break;
+      if (earlier.stored && !earlier.saved && !this.#put(earlier)) return false;
+    }
+    return this.#put(job);
+  }
+
+  step() {
+    const moment = clock();
+    for (const job of this.jobs) {
+      const late = job.kind === "scenario" && Math.max(moment, this.#retryAt) > job.deadline;
+      if (late || this.#expired) job.resolve();
+    }
+    if (this.#call || this.#expired || moment < this.#retryAt) return;
+    if (this.#client.writer && !this.greeted) return this.#start(null, "", undefined);
+    const job = this.#next();
+    if (!job) return;
+    job.sealed = true;
+    if (job.kind === "batch") this.#start(job, "/events", job.body());
+    else this.#start(job, `/${job.kind}`, job.given);
+  }
+
+  hurry() {
+    this.#retryAt = this.#askedUntil;
+  }
+
+  // Leave what is unsent for the next client to send at once.
+  release() {
+    for (const job of this.jobs) {
+      if (!job.stored || job.writer !== this.#client.writer) continue;
+      const recent = job.lease > timeOfDay() - 2;
+      job.lease = 0;
+      if (recent || !job.saved) this.save(job);
+    }
+  }
+
+  // Send all that fits, for a page that will hear no answer. It stays stored all the same.
+  sendEarly() {
+    if (this.#expired || clock() < this.#askedUntil) return;
+    const jobs = this.jobs.filter((job) => job.stored);
+    let room = KEEPALIVE_BYTES;
+    let number = 0;
+    for (const job of jobs) {
+      if (job.unsure || (job.kind === "close" && job !== jobs[0])) return;
+      number = Math.max(number, job.after) + 1;
+      const body = job.kind === "close" ? job.given : job.body(number);
+      if ((room -= bytes(body)) < 0) return;
+      if (job === this.#call?.job || job.sentEarly) continue;
+      job.sealed = job.early = job.sentEarly = true;
+      if (!this.save(job) && job.saved) return;
+      const path = job.kind === "close" ? "close" : "events";
+      call(`${this.server}/v1/session/${path}`, this.token, body, true);
+    }
+  }
+
+  #put(job) {
+    const record = { server: this.server, token: this.token, ...job.record() };
+    const written = this.#store.put(`job-${job.id}`, record);
+    job.saved ||= written;
+    return written;
+  }
+
+  #next() {
+    while (this.jobs.length) {
+      const job = this.jobs[0];
+      if (job.unsure) {
+        const fresh = Job.fromRecord(job.id, this.#store.get(`job-${job.id}`) ?? {});
+        if (!fresh) {
+          this.#finish(job); // its writer has sent it
+          continue;
+        }
+        if (fresh.unsure) return null;
+        this.#client.done(job.count - fresh.count);
+        Object.assign(job, fresh);
+      }
+      if (job.kind === "flush" || (job.kind === "scenario" && !job.settle)) this.#finish(job, true);
+      else return job;
+    }
+    return null;
+  }
+
+  async #start(job, path, body) {
+    this.#call = { job };
+    const lasting = inPage && Boolean(this.#client.writer && body) && bytes(body) < KEEPALIVE_BYTES;
+    const answer = await call(`${this.server}/v1/session${path}`, this.token, body, lasting);
+    this.#call = null;
+    this.#answered(job, answer);
+    this.#client.wake();
+  }
+
+  #answered(job, answer) {
+    const { status, error, body } = answer;
+    const refusal = status === 413 || ((status === 400 || status === 422) && error);
+    if (status === 200 && (job?.kind === "scenario" ? "knobs" : "batch") in body) {
+      this.#accepted(job, body);
+    } else if (status === 401 && error) {
+      this.#expire();
+    } else if (job?.kind === "batch" && status === 409 && Number.isInteger(error?.batch)) {
+      this.#renumber(job, error.batch);
+    } else if (job && job.kind !== "close" && refusal) {
+      this.#refused(job, answer.reason);
+    } else {
+      return this.#failed(answer);
+    }
+    this.failures = 0;
+    if (this.#offline) this.#client.hear("online", null);
+    this.#offline = false;
+  }
+
+  #accepted(job, body) {
+    if (!job || job.kind === "close") {
+      [this.last, this.greeted] = [body.batch, true];
+      this.#client.hear("session", body);
+    } else if (job.kind === "batch") {
+      this.last = Math.max(this.last, job.after + 1);
+      this.#client.hear("answer", body);
+      const following = this.jobs.find((each) => each.stored && each !== job);
+      if (following && this.#follows(following, job) && following.after <= job.after) {
+        following.after = job.after + 1;
+        this.save(following);
+      }
+    }
+    if (job) this.#finish(job, body);
+  }
+
+  // Whether every client that has both jobs sends `job` only after `before`.
+  #follows(job, before) {
+    return [before.writer, this.#client.writer].includes(job.writer) && !job.early && !job.unsure;
+  }
+
+  #renumber(job, last) {
+    if (last < job.after) {
+      const lost = `the server has lost the batches after number ${last}`;
+      this.#client.problem("gap", `${lost}, which it had acknowledged; tell its administrator`);
+      for (const each of this.jobs) each.after = Math.min(each.after, last);
+    } else {
+      if (last > this.last && this.#client.writer && !this.#shared) {
+        this.#shared = true;
+        const message = "this session is also being played elsewhere, and both count; close one";
+        this.#client.problem("conflict", message);
+      }
+      // Once others may send it too, all try each number in turn, and so meet its one copy.
+      job.after = Math.max(job.after + 1, job.leased ? last : 0);
+    }
+    this.last = last;
+    this.save(job);
+  }
+
+  #refused(job, reason) {
+    if (job.count > 1) {
+      const halves = job.halves();
+      this.jobs.splice(0, 1, ...halves);
+      for (const half of halves) this.save(half);
+      this.#store.remove(`job-${job.id}`);
+      return;
+    }
+    const item = parse([...job.events, ...job.responses][0]);
+    if (job.stored) this.#store.put(`refused-${job.id}`, { reason, item });
+    this.#client.problem("refused", `the server refused it: ${reason}`, item);
+    this.#finish(job);
+  }
+
+  #expire() {
+    this.#expired = true;
+    const message = "the server no longer knows this session, so unsent play cannot count";
+    this.#client.problem("expired", `${message}; launch the game again`);
+    for (const job of this.jobs) {
+      if (job.made < timeOfDay() - KEEP) this.#store.remove(`job-${job.id}`);
+    }
+  }
+
+  #failed({ status, reason, retryAfter }) {
+    const wait = Math.min(LONGEST_WAIT, FIRST_WAIT * 2 ** this.failures++);
+    this.#askedUntil = clock() + retryAfter;
+    this.#retryAt = Math.max(this.#askedUntil, clock() + (wait * (1 + Math.random())) / 2);
+    if (this.failures > 1 && status !== 429 && this.#client.writer && !this.#offline) {
+      this.#offline = true;
+      this.#client.problem("offline", `${reason}; play is kept, and will be sent later`);
+    }
+  }
+
+  #finish(job, result) {
+    this.jobs.shift();
+    if (job.stored) this.#store.remove(`job-${job.id}`);
+    this.#client.done(job.count);
+    job.resolve(result);
+  }
+}
+
+// Small JSON records, which any number of clients may use at once. It never throws: trouble is
+// reported as a problem, and play goes on from memory.
+class Store {
+  #place;
+  #problem;
+  #warned = false;
+
+  constructor(place, problem) {
+    this.#place = place;
+    this.#problem = problem;
+  }
+
+  names(prefix) {
+    const names = quietly(() => this.#place.names()) ?? [];
+    return names.filter((name) => name.startsWith(prefix)).sort();
+  }
+
+  get(name) {
+    const text = quietly(() => this.#place.read(name));
+    if (text === null) return null;
+    const record = parse(text);
+    if (record?.format > FORMAT) {
+      this.#problem("damaged", `${name} is from a newer client, and is left for it`);
+    } else if (record?.format === FORMAT && Number.isFinite(record.made)) {
+      return record;
+    } else {
+      this.damaged(name, text);
+    }
+    return null;
+  }
+
+  put(name, record) {
+    try {
+      this.#place.write(name, JSON.stringify({ format: FORMAT, made: timeOfDay(), ...record }));
+      return true;
+    } catch (error) {
+      const effect = "so unsent play is only in memory; keep the game open until it has been sent";
+      if (!this.#warned) this.#problem("storage", `cannot store (${error.message}), ${effect}`);
+      this.#warned = true;
+      return false;
+    }
+  }
+
+  remove(name) {
+    quietly(() => this.#place.remove(name));
+  }
+
+  damaged(name, text) {
+    if (name.startsWith("job-")) {
+      this.#problem("damaged", `${name} is damaged, and is set aside as refused-${name}`);
+      if (!this.put(`refused-${name}`, { text })) return;
+    }
+    this.remove(name);
+  }
+
+  tidy() {
+    for (const name of [...this.names("session-"), ...this.names("refused-")]) {
+      if (this.get(name)?.made < timeOfDay() - KEEP) this.remove(name);
+    }
+  }
+}
+
+function webStorage() {
+  const prefix = "drillkit:";
+  return {
+    names: () =>
+      Object.keys(localStorage)
+        .filter((key) => key.startsWith(prefix))
+        .map((key) => key.slice(prefix.length)),
+    read: (name) => localStorage.getItem(prefix + name),
+    write: (name, text) => localStorage.setItem(prefix + name, text),
+    remove: (name) => localStorage.removeItem(prefix + name),
+  };
+}
+
+// Node's modules are fetched without `import`, which browsers and bundlers would try to follow.
+function files(folder) {
+  const fs = () => node.getBuiltinModule("node:fs");
+  const home = node.env.HOME ?? node.env.USERPROFILE;
+  const data =
+    {
+      win32: node.env.LOCALAPPDATA || `${home}/AppData/Local`,
+      darwin: `${home}/Library/Application Support`,
+    }[node.platform] ??
+    (node.env.XDG_DATA_HOME || `${home}/.local/share`);
+  folder ??= `${data}/drillkit/unsent`;
+  const path = (name) => `${folder}/${name}.json`;
+  return {
+    names: () =>
+      fs()
+        .readdirSync(folder)
+        .filter((name) => name.endsWith(".json"))
+        .map((name) => name.slice(0, -".json".length)),
+    read: (name) => fs().readFileSync(path(name), "utf8"),
+    write(name, text) {
+      const draft = `${folder}/.${name}.${node.pid}.tmp`;
+      fs().mkdirSync(folder, { recursive: true, mode: 0o700 });
+      try {
+        fs().writeFileSync(draft, text);
+        fs().renameSync(draft, path(name));
+      } finally {
+        fs().rmSync(draft, { force: true });
+      }
+    },
+    remove: (name) => fs().rmSync(path(name)),
+  };
+}
+
+// GET, or POST a body. No redirect is followed, so the token stays with its server.
+async function call(url, token, body, keepalive = false) {
+  const headers = {};
+  if (token) headers.Authorization = `Bearer ${token}`;
+  if (body) headers["Content-Type"] = "application/json";
+  try {
+    const response = await fetch(url, {
+      method: body ? "POST" : "GET",
+      headers,
+      body,
+      keepalive,
+      redirect: "error",
+      credentials: "omit",
+      signal: AbortSignal.timeout(TIMEOUT * 1000),
+    });
+    const { status } = response;
+    const value = Object(parse(await response.text()));
+    const error = value.error?.code ? value.error : null; // a proxy or captive portal gives none
+    const wait = Number(response.headers.get("Retry-After")) || 0;
+    const reason = error?.message ?? `the answer (status ${status}) is not a drillkit server's`;
+    return { status, body: value, error, reason, retryAfter: Math.min(wait, MAX_RETRY_AFTER) };
+  } catch {
+    return { status: 0, body: {}, reason: "the server cannot be reached", retryAfter: 0 };
+  }
+}
+
+// The token for a pairing code. A code works once, so there is no second try.
+async function trade(server, code) {
+  const request = JSON.stringify({ code: String(code) });
+  const { status, body, error, reason } = await call(`${server}/v1/pair`, null, request);
+  if (status === 200 && body.token) return body.token;
+  const kind = status === 429 ? "busy" : error && status < 500 ? "bad_code" : "offline";
+  throw new ClientError(kind, reason);
+}
+
+function checkedServer(server) {
+  const text = String(server).trim();
+  if (/^https?:\/\/[^\s/?#@\\]+(\/[^\s?#\\]*)?$/i.test(text)) return text.replace(/\/+$/, "");
+  throw new ClientError("bad_link", "the server's address must look like https://example.org");
+}
+
+// The `server`, with a `token` or `code`, from a fragment or query. Else null.
+function readLink(url) {
+  for (const part of url.trim().split(/[?#]/).reverse()) {
+    const { server, token, code } = Object.fromEntries(new URLSearchParams(part));
+    if (server && (token || code)) return { server, token, code };
+  }
+  return null;
+}
+
+// Move the launch out of the address bar, or find the one from before a reload.
+function takeLink() {
+  const link = readLink(location.hash);
+  if (link) {
+    const rest = location.hash
+      .slice(1)
+      .replace(/(^|[?&])(server|token|code)=[^&]*/g, "")
+      .replace(/^&/, "");
+    const address = location.href.split("#")[0] + (rest && `#${rest}`);
+    quietly(() => history.replaceState(history.state, "", address));
+    return link;
+  }
+  // Whoever merely visits the game's address in this tab may be the next learner.
+  const { type } = performance.getEntriesByType("navigation")[0] ?? {};
+  if (type === "navigate" && !joined) rememberLink(null);
+  return recallLink();
+}
+
+let joined = false; // this page has had a session, so a link that it finds is its own
+const linkKey = () => `drillkit:launch:${location.pathname}`;
+
+function rememberLink(link) {
+  joined = true;
+  const record = link && { format: FORMAT, ...link };
+  try {
+    if (link) sessionStorage.setItem(linkKey(), JSON.stringify(record));
+    else sessionStorage.removeItem(linkKey());
+    if (!history.state?.drillkit) return;
+  } catch {
+    // Storage is forbidden or full, but a history entry also outlasts a reload.
+  }
+  quietly(() => history.replaceState({ ...history.state, drillkit: record }, ""));
+}
+
+function recallLink() {
+  return history.state?.drillkit ?? parse(quietly(() => sessionStorage.getItem(linkKey())));
+}
+
+// 64 bits that name a text, and say nothing useful of it.
+function hash(text) {
+  let value = 0xcbf29ce484222325n;
+  for (const letter of text) {
+    value = BigInt.asUintN(64, (value ^ BigInt(letter.codePointAt(0))) * 0x100000001b3n);
+  }
+  return value.toString(16).padStart(16, "0");
+}
+
+function bytes(text) {
+  return new TextEncoder().encode(text).length;
+}
+
+function parse(text) {
+  return quietly(() => JSON.parse(text));
+}
+
+function quietly(action) {
+  try {
+    return action();
+  } catch {
+    return null;
+  }
+}

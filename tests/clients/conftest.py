@@ -1,0 +1,111 @@
+import json
+import sqlite3
+import threading
+import uuid
+from contextlib import closing
+from functools import partial
+from http.server import ThreadingHTTPServer
+
+import pytest
+
+from drillkit import Event
+from drillkit.learn import train
+from tests.clients.machines import Browser, Computer, write_web_game
+from tests.clients.proxy import Proxy
+from tests.support.browser import _Quiet
+from tests.support.play import TEXT, rounds
+from tests.support.server import Server
+
+DESKTOP = "https://example.org/drills/desktop"
+
+
+class Course:
+    """A real server with a web game's drill and a desktop game's, and what it has stored."""
+
+    def __init__(self, folder, site):
+        self.site, self.db = site, folder / "play.db"
+        train({"s": rounds(1, 0.5, 1)}, kind="counts").save(folder / "next.model")
+        game = '\n[game]\nurl = "{}"\npredictor = "next.model"\n'
+        (folder / "web.toml").write_text(TEXT + game.format(site))
+        desktop = TEXT.replace("drills/alarm", "drills/desktop") + game.format("alarm://play")
+        (folder / "desktop.toml").write_text(desktop)
+        arguments = [folder / "web.toml", folder / "desktop.toml", "--db", self.db]
+        self.server = Server(arguments, folder / "log.txt")
+
+    def open(self, drill="https://example.org/drills/alarm"):
+        return self.server.open(uuid.uuid4().hex, drill=drill)
+
+    def sql(self, statement, *values):
+        with closing(sqlite3.connect(self.db, timeout=30)) as db, db:
+            return db.execute(statement, values).fetchall()
+
+    def state(self, opened):
+        return self.server.get("/v1/session", opened["token"]).json()
+
+    def journal(self, opened):
+        query = """SELECT content FROM app_entries JOIN app_sessions ON session = id
+            WHERE name = ? ORDER BY number"""
+        return [json.loads(content) for (content,) in self.sql(query, opened["session"])]
+
+    def events(self, opened):
+        entries = self.journal(opened)
+        return [Event.from_dict(each) for entry in entries for each in entry.get("events", [])]
+
+    def code(self, opened):
+        """Return a pairing code for a session. The server itself gives none for a web game's."""
+        desktop = self.open(DESKTOP)
+        find = "(SELECT id FROM app_sessions WHERE name = ?)"
+        move = f"UPDATE app_tokens SET session = {find} WHERE kind = 'code' AND session = {find}"
+        self.sql(move, opened["session"], desktop["session"])
+        return desktop["code"]
+
+    def expire(self, opened):
+        find = "(SELECT id FROM app_sessions WHERE name = ?)"
+        self.sql(f"UPDATE app_tokens SET expires = 0 WHERE session = {find}", opened["session"])
+        assert self.server.get("/v1/session", opened["token"]).status_code == 401
+
+
+@pytest.fixture(scope="package")
+def course(tmp_path_factory):
+    folder, game = tmp_path_factory.mktemp("course"), tmp_path_factory.mktemp("game")
+    write_web_game(game)
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Quiet, directory=game)) as site:
+        threading.Thread(target=site.serve_forever, args=[0.01], daemon=True).start()
+        course = Course(folder, f"http://127.0.0.1:{site.server_port}/")
+        yield course
+        course.server.kill()
+        site.shutdown()
+
+
+@pytest.fixture
+def proxy(course):
+    with closing(Proxy(course.server.url)) as proxy:
+        yield proxy
+
+
+@pytest.fixture
+def opened(course):
+    """A new learner's session."""
+    return course.open()
+
+
+@pytest.fixture(params=["python", "chromium", "node", "godot3", "godot4"])
+def machine(request, course, tmp_path):
+    if request.param == "chromium":
+        machine = Browser(request.getfixturevalue("browser"), course.site)
+    else:
+        machine = Computer(request.param, tmp_path)
+    with machine.stack:
+        yield machine
+
+
+@pytest.fixture
+def play(machine, proxy, opened):
+    """Start a game on the machine, through the proxy: `play()`, or `play(another_session)`."""
+
+    def start(session=opened, **options):
+        game = machine.run()
+        assert game.start("open", proxy.url, session["token"], **options) is None
+        return game
+
+    return start

@@ -1,0 +1,45 @@
+// A game that does as it is told, in a page or in Node.js. game.py and game.gd do the same.
+import { Client } from "./drillkit.js";
+
+const KINDS = ["session", "verdict", "hint", "attempt", "grade", "forecast", "online", "problem"];
+const heard = [];
+let client;
+
+const commands = {
+  async start(how, first, second, options) {
+    try {
+      if (how === "open") client = new Client(first, second, options);
+      else if (how === "pair") client = await Client.pair(first, second, options);
+      else client = await Client.launch(first, { server: second, ...options });
+    } catch ({ code, message }) {
+      return void heard.push(["opened", { code, message }]);
+    }
+    for (const kind of KINDS) client.on(kind, (value) => heard.push([kind, value]));
+    heard.push(["opened", null]);
+  },
+  observe: (events) => events.map((event) => client.observe(event)),
+  respond: (scores, item) => client.respond(scores, { item }),
+  advance: (now) => client.advance(now),
+  ask(signal, given) {
+    const call = { scenario: "nextScenario", flushed: "flush", closed: "close" }[signal];
+    client[call]({ given }).then((result) => heard.push([signal, result]));
+  },
+  state() {
+    const { pending = 0, grade = null, session = null, token = null } = client ?? {};
+    return { heard, pending, grade, session, token };
+  },
+};
+
+globalThis.obey = async (line) => {
+  const [name, ...values] = JSON.parse(line, (_, value) => (value === "NaN" ? NaN : value));
+  return JSON.stringify((await commands[name](...values)) ?? null);
+};
+
+if (globalThis.process) {
+  const { createInterface } = await import("node:readline");
+  for await (const line of createInterface({ input: process.stdin })) {
+    if (line === '["quit"]') break;
+    console.log(await obey(line));
+  }
+  process.stdin.destroy();
+}

@@ -1,0 +1,63 @@
+"""A game that does as each line of its input says. game.mjs and game.gd do the same."""
+
+import json
+import sys
+
+from drillkit import Event
+from drillkit.clients import Client, ClientError
+
+client, heard = None, []
+
+
+def listen():
+    if client:
+        heard.extend(client.poll())
+
+
+def start(how, first, second, options):
+    global client
+    try:
+        if how == "open":
+            client = Client(first, second, **options)
+        elif how == "pair":
+            client = Client.pair(first, second, **options).result()
+        else:
+            client = Client.launch(first, server=second, **options).result()
+    except ClientError as error:
+        heard.append(["opened", {"code": error.code, "message": str(error)}])
+    else:
+        heard.append(["opened", None])
+
+
+def observe(events):
+    events = json.loads(json.dumps(events).replace('"NaN"', "NaN"))
+    return [client.observe(Event.from_dict(event)) for event in events]
+
+
+def respond(scores, item):
+    return client.respond(scores, item=item)
+
+
+def advance(now):
+    client.advance(now)
+
+
+def ask(signal, given):
+    if signal == "scenario":
+        future = client.next_scenario(given=given)
+    else:
+        future = client.flush() if signal == "flushed" else client.close()
+    future.add_done_callback(lambda done: (listen(), heard.append([signal, done.result()])))
+
+
+def state():
+    listen()
+    names = ("pending", "grade", "session", "token")
+    return {"heard": list(heard), **{name: getattr(client, name, None) for name in names}}
+
+
+for line in sys.stdin:
+    name, *arguments = json.loads(line)
+    if name == "quit":
+        break
+    print(json.dumps(globals()[name](*arguments)), flush=True)

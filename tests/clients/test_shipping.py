@@ -1,0 +1,171 @@
+"""Copying the clients, their types, and what is special to one language."""
+
+import json
+import re
+import ssl
+import subprocess
+import threading
+from contextlib import closing
+
+import numpy as np
+import pytest
+
+from drillkit import Event, InputError
+from drillkit.clients import Client
+from tests.clients.machines import write_web_game
+from tests.clients.proxy import Proxy
+from tests.support import outside
+from tests.support.play import rounds
+from tests.support.server import eventually
+from tests.test_docs import blocks
+
+MANUAL = outside.ROOT / "docs" / "clients.md"
+
+
+def example(title):
+    return next(code for _, info, code in blocks(MANUAL) if f'title="{title}"' in info)
+
+
+def test_copying_replaces_a_changed_file_only_when_forced(cli, tmp_path):
+    game = tmp_path / "my game"
+    files = [game / "drillkit.d.ts", game / "drillkit.js"]
+    assert cli("client", "javascript", game, "--json").json == {"files": list(map(str, files))}
+    original = files[1].read_bytes()
+    files[1].write_bytes(original.replace(b"\n", b"\r\n"))  # as Git does on Windows
+    assert cli("client", "javascript", game).code == 0
+    files[1].write_text("mine")
+    refused = cli("client", "javascript", game)
+    assert (refused.code, files[1].read_text()) == (2, "mine")
+    assert "--force" in refused.err
+    assert cli("client", "javascript", game, "--force").code == 0
+    assert files[1].read_bytes() == original
+    assert "did you mean 'godot4'" in cli("client", "godot-4", game).err
+
+
+def test_the_types_accept_the_manual_and_match_the_module_and_the_server(tmp_path, course):
+    node = outside.program("node", "install Node.js")
+    tsc = outside.PEERS / "npm/node_modules/typescript/bin/tsc"
+    if not tsc.exists():
+        outside.missing("TypeScript", "run .ci/peers")
+    write_web_game(tmp_path)
+    token = course.open()["token"]
+    session = course.server.play(token, rounds(0.5))
+    scenario = course.server.post("/v1/session/scenario", token).json()
+    members = """import * as all from "./drillkit.js";
+        const names = (thing) => Object.getOwnPropertyNames(thing)
+            .filter((name) => !["constructor", "length", "name"].includes(name));
+        const lists = [all, all.Client, all.Client.prototype].map(names);
+        console.log(JSON.stringify(lists.map((l) => Object.fromEntries(l.map((n) => [n, 1])))));"""
+    listing = [node, "--input-type=module", "-e", members]
+    exports, statics, methods = json.loads(subprocess.check_output(listing, cwd=tmp_path))
+    (tmp_path / "manual.js").write_text(example("game.js"))
+    (tmp_path / "checks.ts").write_text(
+        f"""import * as all from "./drillkit.js";
+        const session: all.Session = {json.dumps(session)};
+        const scenario: all.Scenario = {json.dumps(scenario)};
+        const exported: Record<keyof typeof all, 1> = {json.dumps(exports)};
+        const statics: Record<keyof typeof all.Client, 1> = {json.dumps(statics)};
+        const methods: Record<keyof all.Client, 1> = {json.dumps(methods)};
+        const client = new all.Client("", "");
+        // @ts-expect-error
+        client.observe({{ type: "alarm" }});
+        // @ts-expect-error
+        client.on("hint", (hint) => hint.score);
+        """
+    )
+    options = "--noEmit --strict --allowJs --checkJs --module nodenext --target es2022"
+    command = [node, tsc, *options.split(), "checks.ts", "manual.js"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("machine", ["python", "node", "godot4"], indirect=True)
+def test_the_manuals_games_earn_a_grade(machine, course, opened, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(machine.home))
+    monkeypatch.setenv("HOME", str(machine.home))
+    if machine.kind == "godot4":
+        (machine.home / "game.gd").write_text(example("game.gd"))
+        command = machine.command
+    else:
+        name = "game.py" if machine.kind == "python" else "game.js"
+        (machine.home / name).write_text(example(name))
+        command = [machine.command[0], machine.home / name]
+    out = subprocess.check_output([*command, opened["url"]], text=True, timeout=60)
+    assert re.search(r"Who needs to know\?\nGrade: 0.5\n", out)
+    assert course.state(opened)["closed"]
+
+
+@pytest.mark.parametrize("machine", ["godot3", "godot4"], indirect=True)
+def test_godots_own_values_become_json(play, course, opened):
+    game = play()
+    assert game.do("observe_engine_values") == [True, False, False]
+    assert game.flush()
+    assert course.events(opened)[0].data == {"at": [1, 2.5, -3], "path": "a/b", "7": ["x", "y"]}
+
+
+@pytest.mark.parametrize("machine", ["godot3", "godot4"], indirect=True)
+def test_one_godot_node_serves_one_learner_after_another(play, proxy, course, opened):
+    proxy.always("down")
+    game, bobs = play(), course.open()
+    game.observe(rounds(0))
+    assert game.start("pair", proxy.url, "TYPO") == "offline"
+    assert game.observe(rounds(0.5)) == [False] * 4
+    proxy.always(None)
+    assert game.start("open", proxy.url, bobs["token"]) is None
+    game.observe(rounds(1))
+    assert game.flush()
+    eventually(lambda: course.events(opened) == rounds(0))
+    assert [attempt["score"] for attempt in game.notices("attempt")] == [1]
+
+
+@pytest.mark.parametrize("machine", ["godot3", "godot4"], indirect=True)
+def test_godot_speaks_https_to_a_trusted_server_only(machine, course, opened):
+    request = "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out ca.crt -subj /CN=localhost"
+    openssl = outside.program("openssl", "install OpenSSL")
+    subprocess.run([openssl, *request.split()], cwd=machine.home, check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(machine.home / "ca.crt", machine.home / "key.pem")
+    with closing(Proxy(course.server.url, tls)) as proxy:
+        code = course.code(opened)
+        assert (machine.run().start("pair", proxy.url, code), proxy.calls) == ("offline", [])
+        with (machine.home / "project.godot").open("a") as project:
+            project.write('[network]\nssl/certificates="res://ca.crt"\n')
+            project.write('tls/certificate_bundle_override="res://ca.crt"\n')
+        game = machine.run()
+        assert game.start("pair", proxy.url, code) is None
+        events = rounds(*[1] * 200)
+        game.observe(events)
+        assert game.flush()
+        assert (course.events(opened), game.problems) == (events, [])
+
+
+def test_python_takes_events_from_several_threads(course, opened, tmp_path):
+    def play(actor):
+        for time in range(300):
+            client.observe(Event(time, "step", actor, data={"at": np.arange(2)}))
+
+    with Client(course.server.url, opened["token"], folder=tmp_path / "unsent") as client:
+        threads = [threading.Thread(target=play, args=[actor]) for actor in "abc"]
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            thread.join()
+        client.flush().cancel()
+        with pytest.raises(InputError, match="Event objects"):
+            client.observe({"type": "step"})
+    stored = course.events(opened)
+    for actor in "abc":
+        assert [event.time for event in stored if event.actor == actor] == list(range(300))
+    assert stored[0].data == {"at": [0, 1]}
+    assert course.state(opened)["closed"]
+    assert not client.observe(Event(0, "step"))
+    assert client.flush().result(0) is False
+
+
+def test_a_python_game_that_fails_leaves_its_session_open(course, opened, tmp_path):
+    client = Client(course.server.url, opened["token"], folder=tmp_path / "unsent")
+    with pytest.raises(ZeroDivisionError), client:
+        client.respond({"report": 1})
+        raise ZeroDivisionError
+    state = course.state(opened)
+    assert (state["closed"], state["grade"]["score"]) == (False, 1)
