@@ -51,9 +51,15 @@ class Answer:
 
 
 class Client:
-    """Makes calls over a kept-alive connection. `timeout` limits each call as a whole."""
+    """Makes calls over a kept-alive connection. `timeout` limits each call as a whole.
 
-    def __init__(self, headers: Mapping[str, str], timeout: float) -> None:
+    A redirect is followed only within its host, and without `redirects` not at all.
+    """
+
+    def __init__(
+        self, headers: Mapping[str, str], timeout: float, *, redirects: bool = True
+    ) -> None:
+        self._redirects = redirects
         self._headers = {"User-Agent": "drillkit", **headers}
         self._timeout = timeout
         self._routes: dict[tuple[str, ...], Any] = {}  # each origin's proxy and certificates
@@ -78,7 +84,7 @@ class Client:
                 follow = answer.status in (301, 307, 308) and _same_host(url, target)
             except ValueError:
                 target, follow = "a malformed address", False
-            if not follow:
+            if not (follow and self._redirects):
                 break
             url = target
         raise Misconfigured(
