@@ -171,7 +171,7 @@ class Outbox:
         for the next run. `progress(done, total)` is called after each batch.
         """
         check_number("patience", patience)
-        targets = [self._remember(lrs)] if lrs else self._stored()
+        targets = [self._remember(lrs)] if lrs else self._due(held=held)
         done, total = 0, sum(Courier(self._engine, to, held=held).left() for to in targets)
 
         def advance(count: int) -> None:
@@ -281,10 +281,11 @@ class Outbox:
             rows = connection.execute(query).all()
         return [stored_destination(row.kind, row.url, row.settings) for row in rows]
 
-    def _due(self) -> list[Destination]:
+    def _due(self, *, held: bool = False) -> list[Destination]:
         """Return the destinations that have something to send now."""
-        ready = (_m.state == WAITING, _m.destination == destinations.c.id, _m.due <= time.time())
-        return self._stored(sa.exists().where(*ready))
+        ready = sa.select(_m.destination).where(_m.state == WAITING)
+        ready = ready if held else ready.where(_m.due <= time.time())
+        return self._stored(destinations.c.id.in_(ready))
 
     def _credentials_fit(self) -> bool:
         """Tell whether the environment's credentials, if any, can be meant for one LRS only."""

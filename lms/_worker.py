@@ -52,7 +52,10 @@ class Worker:
                 line.thread.join(max(0.0, deadline - time.monotonic()))
 
     def _start_due(self) -> None:
-        for to in self._outbox._due():
+        due = self._outbox._due()
+        wanted = set(map(destination_id, due))  # most destinations are used only briefly
+        self._lines = {key: line for key, line in self._lines.items() if line.busy or key in wanted}
+        for to in due:
             line = self._lines.setdefault(destination_id(to), _Line())
             room = sum(each.busy for each in self._lines.values()) < MOST_AT_ONCE
             if room and not line.busy and time.monotonic() >= line.resting_until:
