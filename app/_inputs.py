@@ -6,7 +6,7 @@ from drillkit import InputError
 from drillkit._event import as_text
 from drillkit._files import StrPath
 from drillkit.learn import Model, load
-from drillkit.lms import LRS, LearnerId
+from drillkit.lms import LRS, Cmi5Launch, LearnerId
 from drillkit.lms._destination import Recipient
 from drillkit.lms._kinds import RECIPIENTS
 from drillkit.tutor import Drill, LearnerModel
@@ -26,6 +26,13 @@ def load_recipients(report_to: ReportTo) -> list[Recipient]:
     if isinstance(report_to, tuple(RECIPIENTS.values())):
         return [report_to]
     raise InputError(f"cannot report to {type(report_to).__name__}; give an LRS or its URL")
+
+
+def cmi5_launch(recipients: Sequence[Recipient], learner: LearnerId) -> Cmi5Launch | None:
+    launches = [each for each in recipients if isinstance(each, Cmi5Launch)]
+    if any(each.learner != learner for each in launches):
+        raise InputError("a cmi5 launch is for its own learner; pass `launch.learner`")
+    return launches[0] if launches else None
 
 
 def load_drill(drill: Drill | StrPath) -> Drill:

@@ -11,6 +11,7 @@ from drillkit._files import StrPath
 from drillkit.app._inputs import (
     ReportTo,
     checked_id,
+    cmi5_launch,
     learner_id,
     load_drill,
     load_model,
@@ -39,6 +40,7 @@ class GradedSession:
     - `learner` is an id within `namespace`, which is by default the drill's id.
     - `db` is a path or URL: by default $DRILLKIT_DB, or else the user's own SQLite file.
     - `report_to` is an LRS or its URL, or a list of recipients. It is stored with the session.
+      A `Cmi5Launch` also supplies the database, session id, assignment, pass mark and `holds`.
     - `predictor` and `calibration` replace the files that the drill names.
     - `pass_mark`, from 0 to 1, replaces the drill's.
     - `assignment` groups the sessions among which the drill's `keep` chooses.
@@ -64,6 +66,14 @@ class GradedSession:
     ) -> None:
         drill = load_drill(drill)
         who, recipients = learner_id(learner, namespace, drill), load_recipients(report_to)
+        preview = False
+        if launch := cmi5_launch(recipients, who):
+            db = launch._db if db is None else db
+            session, assignment = session or launch.session, assignment or launch._assignment
+            pass_mark = pass_mark if launch.mastery_score is None else launch.mastery_score
+            holds = [*holds, *drill.objectives.keys() & launch.holds]
+            if preview := launch.mode != "Normal":
+                recipients = [launch]
         model, predictor = load_model(calibration, drill), load_predictor(predictor, drill)
         name = str(uuid.uuid4()) if session is None else checked_id(session, "session id")
         columns = {
@@ -71,11 +81,14 @@ class GradedSession:
             "pass_mark": None if pass_mark is None else as_score(pass_mark, "a pass mark"),
             "assignment": None if assignment is None else checked_id(assignment, "assignment id"),
             "holds": dumps(sorted({drill._known(objective) for objective in holds})),
+            "preview": preview,
             "recipients": saved_recipients(recipients),
         }
         self._store = db if isinstance(db, Store) else Store(db)
         self._owns_store = self._store is not db
         with self._store.transaction() as rows:
+            if launch:
+                launch._check_stored(rows.connection)
             row = rows.open(drill, who, name, afresh=False, **columns)
             if row.learner != who.id:
                 raise InputError(f"session {name!r} belongs to another learner; choose another id")

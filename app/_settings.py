@@ -1,10 +1,12 @@
 """How a server is set up."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from drillkit import InputError
 from drillkit.lms import LRS
+from drillkit.lms._cmi5._parameters import allow_list
 from drillkit.lms._result import check_number
 
 SHORTEST_ADMIN_TOKEN = 16
@@ -22,10 +24,12 @@ class ServerSettings:
     rate: float = 100.0  # requests a second, for each session and each address; 0 is no limit
     scorm: bool = True  # takes launches from SCORM packages, which prove nobody's identity
     scorm_key: str | None = field(default=None, repr=False)  # if set, a package must carry it
+    cmi5_lms: Sequence[str] = ()  # the hosts or base URLs that a cmi5 launch may name
 
     def __post_init__(self) -> None:
         check_number("the idle time in seconds", self.idle)
         check_number("the rate", self.rate)
+        allow_list(self.cmi5_lms)
         if self.admin_token is not None and len(self.admin_token) < SHORTEST_ADMIN_TOKEN:
             raise InputError(
                 f"the admin token (DRILLKIT_ADMIN_TOKEN) needs at least {SHORTEST_ADMIN_TOKEN} "

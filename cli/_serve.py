@@ -35,6 +35,14 @@ def serve(
     ] = "127.0.0.1,::1",
     lrs: _lms.LrsOption = None,
     xapi_version: _lms.XapiVersionOption = None,
+    cmi5_lms: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="HOST",
+            envvar="DRILLKIT_CMI5_LMS",
+            help="A host or base URL that cmi5 launches may make this server call. Repeatable.",
+        ),
+    ] = None,
     idle: Annotated[
         float, typer.Option(help="Seconds of silence after which a session's grade is final.")
     ] = 900.0,
@@ -57,6 +65,7 @@ def serve(
         url=url,
         admin_token=os.environ.get("DRILLKIT_ADMIN_TOKEN", "").strip() or None,
         lrs=LRS(lrs, version=xapi_version or "1.0.3") if lrs else None,
+        cmi5_lms=cmi5_lms or (),
         idle=idle,
         rate=rate,
         deliver=deliver,

@@ -1,5 +1,7 @@
 """Get results into learning systems, and never lose one."""
 
+from drillkit.lms._cmi5._launch import Cmi5Launch
+from drillkit.lms._cmi5._parameters import Cmi5Error
 from drillkit.lms._database import DatabaseError
 from drillkit.lms._lrs import LRS
 from drillkit.lms._lti._platforms import Platform, Platforms
@@ -11,6 +13,8 @@ from drillkit.lms._validation import validate_statement
 
 __all__ = [
     "LRS",
+    "Cmi5Error",
+    "Cmi5Launch",
     "DatabaseError",
     "Delivery",
     "Entry",

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from drillkit._errors import FormatError
+from drillkit.lms._cmi5._queue import Cmi5Queue, Cmi5Recipient
 from drillkit.lms._destination import Destination, Recipient
 from drillkit.lms._lrs import LRS
 from drillkit.lms._lti._assignment import Assignment
@@ -11,10 +12,12 @@ from drillkit.lms._lti._assignment import Assignment
 T = TypeVar("T")
 
 DESTINATIONS: dict[str, type[Destination]] = {
+    Cmi5Queue._kind: Cmi5Queue,
     LRS._kind: LRS,
     Assignment._kind: Assignment,
 }
 RECIPIENTS: dict[str, type[Recipient]] = {
+    Cmi5Recipient._kind: Cmi5Recipient,
     LRS._kind: LRS,
     Assignment._kind: Assignment,
 }

@@ -53,7 +53,7 @@ def result_statements(result: Result, fingerprint: str) -> list[Json]:
     overall = _graded(result, result.activity, "assessment")
     overall["result"]["completion"] = result.completed
     if result.duration is not None:
-        overall["result"]["duration"] = _duration(result.duration)
+        overall["result"]["duration"] = iso_duration(result.duration)
     statements = [
         {"id": derived_id("result", fingerprint), **shared, **overall, "context": context}
     ]
@@ -129,6 +129,6 @@ def _graded(grade: Result | ObjectiveResult, iri: str, kind: str) -> Json:
     }
 
 
-def _duration(seconds: float) -> str:
+def iso_duration(seconds: float) -> str:
     whole, hundredths = divmod(round(float(seconds) * 100), 100)
     return f"PT{whole}.{hundredths:02}S" if hundredths else f"PT{whole}S"

@@ -6,7 +6,12 @@ from hypothesis import settings
 
 from drillkit.cli import main
 
-pytest_plugins = ["tests.support.browser", "tests.support.peers", "tests.support.server"]
+pytest_plugins = [
+    "tests.support.browser",
+    "tests.support.cmi5_lms",
+    "tests.support.peers",
+    "tests.support.server",
+]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -130,6 +130,11 @@ class DrillOutline(BaseModel):
     pass_mark: float
 
 
+class Preferences(BaseModel):
+    languages: list[str] = Field(description="Language tags, the most wanted first.")
+    audio: bool | None = Field(description="Whether to start with the sound on.")
+
+
 class Session(BaseModel):
     session: str
     drill: DrillOutline
@@ -138,6 +143,7 @@ class Session(BaseModel):
     preview: bool
     closed: bool
     return_url: str | None
+    preferences: Preferences | None = Field(description="The learner's, if the LMS tells them.")
     grade: Grade | None
     attempts: list[Attempt]
     mastery: dict[str, Mastery]

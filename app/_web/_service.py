@@ -24,7 +24,7 @@ from drillkit.app._web import _tokens
 from drillkit.app._web._errors import Refusal
 from drillkit.app._web._live import LiveSessions, load_served
 from drillkit.app._web._rate import RateLimit
-from drillkit.lms import LearnerId
+from drillkit.lms import Cmi5Launch, LearnerId
 from drillkit.lms._database import Database
 from drillkit.lms._destination import Recipient
 from drillkit.tutor import Drill
@@ -40,6 +40,7 @@ class Launch:
     drill: Drill
     learner: LearnerId
     via: str  # the protocol
+    session: str | None = None  # an id by which a repeated launch carries its session on
     name: str | None = None  # what instructors call the learner
     course: str | None = None
     assignment: str | None = None
@@ -102,18 +103,20 @@ class Service:
         """Store a new session. This joins any transaction that the thread has open."""
         drill, mark = launch.drill, launch.pass_mark
         recipients = [each for each in (launch.report_to, self.settings.lrs) if each]
+        if launch.preview:  # cmi5 is told when a preview ends, though of no result
+            recipients = [each for each in recipients if isinstance(each, Cmi5Launch)]
         checked_id(launch.learner.id, "learner id")
         with self.store.transaction() as rows:
             row = rows.open(
                 drill,
                 launch.learner,
-                str(uuid.uuid4()),
+                launch.session or str(uuid.uuid4()),
                 started=time.time(),
                 via=launch.via,
                 label=_storable(launch.name),
                 course=_storable(launch.course),
                 assignment=_storable(launch.assignment),
-                recipients=saved_recipients([] if launch.preview else recipients),
+                recipients=saved_recipients(recipients),
                 pass_mark=None if mark is None else as_score(mark, "a pass mark"),
                 holds=dumps(sorted(set(launch.holds) & set(drill.objectives))),
                 preview=launch.preview,

@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from drillkit.app._keeper import Keeper
+from drillkit.lms._cmi5._queue import Cmi5Recipient
 from drillkit.tutor import Attempt, Grade, Step, Verdict
 
 FORECAST_TYPES = 20
@@ -23,6 +24,7 @@ def outcome(keeper: Keeper, batch: int, step: Step) -> dict[str, Any]:
 
 def session(keeper: Keeper) -> dict[str, Any]:
     row, drill, play, learner = keeper.row, keeper.drill, keeper.play, keeper.learner()
+    launches = [each for each in keeper.recipients if isinstance(each, Cmi5Recipient)]
     return {
         "session": row.name,
         "drill": {
@@ -36,6 +38,7 @@ def session(keeper: Keeper) -> dict[str, Any]:
         "preview": row.preview,
         "closed": play.over,
         "return_url": row.return_url,
+        "preferences": next((each._preferences for each in launches), None),
         "grade": _grade(keeper.grade),
         "attempts": [_attempt(each) for each in play.attempts],
         "mastery": {name: asdict(learner.mastery(name)) for name in drill.objectives},

@@ -1,0 +1,233 @@
+"""A cmi5 launch, from its URL to its last statement."""
+
+import json
+import re
+import time
+import warnings
+from collections.abc import Iterable, Mapping
+from contextlib import closing, suppress
+from typing import Self
+
+from sqlalchemy import Connection
+from sqlalchemy.exc import IntegrityError
+
+from drillkit._errors import DrillkitWarning, InputError
+from drillkit.lms._cmi5._ledger import Launch, Ledger
+from drillkit.lms._cmi5._parameters import AGAIN, Cmi5Error, Parameters, allow_list
+from drillkit.lms._cmi5._queue import Cmi5Recipient
+from drillkit.lms._cmi5._statements import INITIALIZED
+from drillkit.lms._cmi5._tables import launches
+from drillkit.lms._database import Database, transaction
+from drillkit.lms._formats import is_url
+from drillkit.lms._outbox import Outbox
+from drillkit.lms._result import LearnerId, Result
+
+START_PATIENCE = 2.0  # seconds; after them, play starts and "initialized" stays queued
+RACE = 1.0  # seconds for which a request that found the fetch URL used waits for the first one
+
+
+class Cmi5Launch(Cmi5Recipient):
+    """A launch by a cmi5 LMS, which a `GradedSession` takes as `report_to`.
+
+    Making one fetches the token, reads the launch data and preferences, and sends "initialized".
+    Making it again from the same URL carries the launch on, as long as it has not ended.
+
+    - `launch` is the launch URL, its query, or a mapping of its parameters.
+    - `db` is the outbox's: by default $DRILLKIT_DB, or else the user's own SQLite file.
+    - `allow` lists the hosts or base URLs that may be called. None allows any, so a program that
+      takes launches from strangers must give it.
+    """
+
+    def __init__(
+        self,
+        launch: str | Mapping[str, str],
+        *,
+        db: Database = None,
+        allow: Iterable[str] | None = None,
+    ) -> None:
+        parameters = Parameters.read(launch)
+        if allow is not None:
+            parameters.check_allowed(allow_list(allow))
+        super().__init__(parameters.queue_url, parameters.key)
+        self._db, self._outbox = db, Outbox(db)
+        self._engine = self._outbox._engine
+        with closing(self._outbox):
+            self._launch = self._resume(parameters) or self._begin(parameters)
+            self._terms = self._launch.terms
+            self._initialize()
+        self._preferences = {"languages": self.languages, "audio": self.audio}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<Cmi5Launch {self.session} from {self.learner.issuer}>"
+
+    @property
+    def learner(self) -> LearnerId:
+        """Stands for the actor's account within this registration."""
+        return LearnerId(self._launch.issuer, self._launch.learner)
+
+    @property
+    def name(self) -> str | None:
+        """The learner's name, for display only."""
+        return self._terms.actor.get("name") or None
+
+    @property
+    def session(self) -> str:
+        """An id that stays the same when the launch is carried on."""
+        return self._launch.session
+
+    @property
+    def mode(self) -> str:
+        """Is "Normal", or else "Browse" or "Review", in which no result is sent."""
+        return str(self._terms.data["launchMode"])
+
+    @property
+    def mastery_score(self) -> float | None:
+        """The LMS's pass mark, from 0 to 1."""
+        return self._terms.mastery_score
+
+    @property
+    def move_on(self) -> str:
+        """What satisfies the LMS, such as "Passed" or "CompletedOrPassed"."""
+        return _text(self._terms.data, "moveOn") or "NotApplicable"
+
+    @property
+    def parameters(self) -> str:
+        """The course's `launchParameters`."""
+        given = self._terms.data.get("launchParameters")
+        return given if isinstance(given, str) else json.dumps(given) if given else ""
+
+    @property
+    def holds(self) -> list[str]:
+        """The objectives named by parameters such as `holds=a,b` or `{"holds": ["a", "b"]}`."""
+        found = re.search(r"(?:^|[&;\n])\s*holds\s*=([^&;\n]*)", self.parameters)
+        names = found[1] if found else []
+        with suppress(ValueError, LookupError, TypeError, RecursionError):
+            names = json.loads(self.parameters)["holds"]
+        listed = names.split(",") if isinstance(names, str) else names
+        if not isinstance(listed, list):
+            return []
+        return [name.strip() for name in listed if isinstance(name, str) and name.strip()]
+
+    @property
+    def return_url(self) -> str | None:
+        """Where to send the learner's browser after `close`. Only a web address is passed on."""
+        url = _text(self._terms.data, "returnURL").strip().replace(" ", "%20")
+        origin = re.match(r"(?i)https?://[^/?#]+", url)
+        return url if origin and is_url(origin[0]) and url.isprintable() else None
+
+    @property
+    def languages(self) -> list[str]:
+        """The learner's language tags, the most wanted first."""
+        tags = _text(self._terms.preferences, "languagePreference").replace(" ", "").split(",")
+        return [tag for tag in tags if re.fullmatch(r"[A-Za-z0-9-]{1,35}", tag)][:20]
+
+    @property
+    def audio(self) -> bool | None:
+        """Whether the game must start with its sound on, or None if the learner has not said."""
+        return {"on": True, "off": False}.get(_text(self._terms.preferences, "audioPreference"))
+
+    @property
+    def _assignment(self) -> str:
+        return self._launch.registration
+
+    @property
+    def _account(self) -> str:
+        return str(self._terms.actor["account"]["name"])
+
+    @property
+    def _grouping(self) -> set[str]:
+        """The ids among which the LMS puts the one that the course structure gives this unit."""
+        given = self._terms.data["contextTemplate"].get("contextActivities", {}).get("grouping", [])
+        return {each["id"] for each in (given if isinstance(given, list) else [given])}
+
+    def report(self, result: Result) -> None:
+        """Store the result as it stands, for a game that grades itself. `close` sends the last."""
+        if not isinstance(result, Result):
+            raise InputError(f"only a Result can be reported, not {result!r:.80}")
+        if result.learner != self.learner:
+            raise InputError("this result is another learner's; give it `launch.learner`")
+        with closing(self._outbox), transaction(self._engine) as connection:
+            ledger = Ledger(connection, self._queue)
+            launch = ledger.launch(self._key)
+            ledger.stand(launch, result, played=True)
+            if launch.ended:
+                ledger.end(launch)
+
+    def close(self, *, patience: float = 10.0) -> None:
+        """End the launch, and try for `patience` seconds to deliver the result.
+
+        What cannot be delivered stays in the outbox, with a warning.
+        """
+        with closing(self._outbox):
+            with transaction(self._engine) as connection:
+                ledger = Ledger(connection, self._queue)
+                ledger.end(ledger.launch(self._key))
+            if error := self._outbox.deliver(self._queue, patience=patience).error:
+                message = f"the result is stored, but not everything is delivered ({error})"
+                warnings.warn(message, DrillkitWarning, stacklevel=2)
+
+    def _check_stored(self, connection: Connection) -> None:
+        Ledger(connection, self._queue).launch(self._key)
+
+    def _resume(self, parameters: Parameters) -> Launch | None:
+        with transaction(self._engine, write=False) as connection:
+            row = connection.execute(launches.select().filter_by(id=self._key)).first()
+        if row is None or row.terms is None:
+            return None
+        launch = Launch.from_row(row)
+        if (launch.learner, launch.terms.activity) != (parameters.learner.id, parameters.activity):
+            raise Cmi5Error(f"this launch belongs to someone else; {AGAIN}", 403)
+        if launch.ended:
+            raise Cmi5Error(f"this launch has ended; {AGAIN}", 410)
+        return launch
+
+    def _begin(self, parameters: Parameters) -> Launch:
+        from drillkit.lms._cmi5._endpoint import Endpoint  # requests is slow to import
+
+        token = self._stored_token() or self._fetch_token(parameters)
+        about = (parameters.actor, parameters.registration, parameters.activity)
+        with closing(Endpoint(str(parameters.endpoint), token, *about)) as endpoint:
+            terms, told = endpoint.read_terms(parameters)
+        with transaction(self._engine) as connection:
+            return Ledger(connection, self._queue).begin(self._key, parameters.learner, terms, told)
+
+    def _stored_token(self) -> str | None:
+        with transaction(self._engine, write=False) as connection:
+            row = connection.execute(launches.select().filter_by(id=self._key)).first()
+        return row.token if row else None
+
+    def _fetch_token(self, parameters: Parameters) -> str:
+        from drillkit.lms._cmi5._endpoint import fetch_token
+
+        try:
+            token = fetch_token(parameters)
+        except Cmi5Error as error:
+            deadline = time.monotonic() + RACE
+            while error._status == 410 and time.monotonic() < deadline:
+                time.sleep(0.05)
+                if stored := self._stored_token():
+                    return stored
+            raise
+        row = {"id": self._key, "token": token, "started": time.time(), "ended": False}
+        with suppress(IntegrityError), transaction(self._engine) as connection:
+            connection.execute(launches.insert(), row)
+        return token
+
+    def _initialize(self) -> None:
+        """Send what starts the session. A learner should not play one that the LMS has refused."""
+        self._outbox._send(self._queue, START_PATIENCE)
+        with transaction(self._engine) as connection:
+            refusal = Ledger(connection, self._queue).parked(self._launch).get(INITIALIZED)
+        if refusal:
+            raise Cmi5Error(f"the LMS refused to start the session: {refusal}; {AGAIN}", 403)
+
+
+def _text(document: Mapping[str, object], key: str) -> str:
+    value = document.get(key)
+    return value if isinstance(value, str) else ""

@@ -1,0 +1,125 @@
+"""What a launch says, and the statements that cmi5 allows in answer."""
+
+import copy
+import json
+import uuid
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from drillkit.lms._result import rounded
+from drillkit.lms._statements import NAMESPACE, iso_duration, timestamp
+from drillkit.lms._validation import Json, encode
+
+VERSION = "1.0.3"
+VERBS = "http://adlnet.gov/expapi/verbs/"
+INITIALIZED, PASSED, FAILED = "initialized", "passed", "failed"
+COMPLETED, TERMINATED = "completed", "terminated"
+RESULTS = (PASSED, FAILED, COMPLETED)
+
+_CONTEXT = "https://w3id.org/xapi/cmi5/context"
+DEFINED, MOVE_ON = f"{_CONTEXT}/categories/cmi5", f"{_CONTEXT}/categories/moveon"
+SESSION_ID, MASTERY_SCORE = (
+    f"{_CONTEXT}/extensions/sessionid",
+    f"{_CONTEXT}/extensions/masteryscore",
+)
+SCORE = f"{NAMESPACE}/xapi/score"  # for a score that cmi5 does not allow in its place
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A result, before any launch's mastery score is applied. Its fields are stored."""
+
+    score: float
+    passed: bool | None
+    completed: bool
+    duration: float  # seconds
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What the LMS said of one launch. Its fields are stored."""
+
+    endpoint: str
+    actor: Json
+    registration: str
+    activity: str
+    data: Json  # LMS.LaunchData
+    preferences: Json
+
+    @property
+    def mastery_score(self) -> float | None:
+        score = self.data.get("masteryScore")
+        return None if score is None else float(score)
+
+    @property
+    def preview(self) -> bool:
+        return bool(self.data["launchMode"] != "Normal")
+
+    def verbs(self, outcome: Outcome) -> list[str]:
+        """Return what tells an outcome. A pass needs both the game's word and the LMS's mark."""
+        passed, mark = outcome.passed, self.mastery_score
+        if mark is not None:
+            passed = passed is not False and _scaled(outcome) >= mark
+        verdict = [] if passed is None else [PASSED if passed else FAILED]
+        return verdict + [COMPLETED] * outcome.completed  # an LMS may end a session on completion
+
+    def statement(self, verb: str, outcome: Outcome | None, at: float, started: float) -> Json:
+        context = copy.deepcopy(self.data["contextTemplate"])
+        context.setdefault("registration", self.registration)
+        activities = context.setdefault("contextActivities", {})
+        given = activities.get("category", [])
+        categories = activities["category"] = given if isinstance(given, list) else [given]
+        for category in [DEFINED, MOVE_ON] if verb in RESULTS else [DEFINED]:
+            if all(each["id"] != category for each in categories):
+                categories.append({"id": category})
+        statement = {
+            "id": str(uuid.uuid4()),
+            "timestamp": timestamp(datetime.fromtimestamp(at, UTC)),
+            "actor": self.actor,
+            "verb": {"id": VERBS + verb, "display": {"en-US": verb}},
+            "object": {"objectType": "Activity", "id": self.activity},
+            "context": context,
+        }
+        if verb == TERMINATED:
+            statement["result"] = {"duration": iso_duration(max(at - started, 0.0))}
+        elif verb in RESULTS:
+            assert outcome is not None
+            statement["result"] = self._result(verb, outcome)
+            if "score" in statement["result"] and self.mastery_score is not None:
+                context["extensions"].setdefault(MASTERY_SCORE, self.mastery_score)
+        return statement
+
+    def _result(self, verb: str, outcome: Outcome) -> Json:
+        result: Json = {"duration": iso_duration(outcome.duration)}
+        score, mark = _scaled(outcome), self.mastery_score
+        result |= {"completion": True} if verb == COMPLETED else {"success": verb == PASSED}
+        if verb == COMPLETED or (verb == FAILED and mark is not None and score >= mark):
+            return result | {"extensions": {SCORE: score}}
+        return result | {"score": {"scaled": score}}
+
+
+def body(statement: Json) -> str:
+    """Validate a statement, and return its JSON."""
+    encode(statement, VERSION)
+    return compact(statement)
+
+
+def compact(value: Any) -> str:
+    """Write JSON as JavaScript does: a proxy may write it again and keep the Content-Length.
+
+    >>> compact({"scaled": 1.0, "name": "Zoë"})
+    '{"scaled":1,"name":"Zoë"}'
+    """
+    plain = json.loads(json.dumps(value), parse_float=_number)
+    return json.dumps(plain, separators=(",", ":"), ensure_ascii=False)
+
+
+def _number(text: str) -> float:
+    number = float(text)
+    return int(number) if number.is_integer() else number
+
+
+def _scaled(outcome: Outcome) -> float:
+    score = rounded(outcome.score)
+    return score if score >= 1e-4 else 0.0  # smaller ones would be written with an exponent
