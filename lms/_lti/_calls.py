@@ -103,7 +103,7 @@ class Line:
         if answer.status >= 300:
             answer = Answer(answer.status, answer.headers, _without(answer.body, token))
         if _may_pass(answer):
-            raise Busy(quote(answer), answer.status >= 500, answer.retry_after)
+            raise Failure(quote(answer), answer.status >= 500, answer.retry_after)
         return answer
 
     def pages(self, url: str, scopes: Collection[str], kind: str) -> Iterator[Answer]:
@@ -126,10 +126,6 @@ class Line:
             if date.tzinfo and "Age" not in answer.headers:
                 self.ahead = date.timestamp() - time.time()
         return answer
-
-
-class Busy(Failure):
-    """The platform answered that it cannot do this now."""
 
 
 def unregistered(platform: Platform, url: object) -> str:

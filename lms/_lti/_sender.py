@@ -15,13 +15,14 @@ from drillkit.lms._destination import (
     Failure,
     Message,
     Misconfigured,
+    Refused,
     Verdict,
     destination_id,
 )
 from drillkit.lms._http import Answer
 from drillkit.lms._locks import editing
 from drillkit.lms._lti._assignment import Assignment, Column
-from drillkit.lms._lti._calls import Busy, Line, quote
+from drillkit.lms._lti._calls import Line, quote
 from drillkit.lms._lti._columns import line_item, shown
 from drillkit.lms._lti._names import POINTS
 from drillkit.lms._lti._platforms import registered
@@ -83,9 +84,10 @@ class ScoreSender:
         for message in batch:
             try:
                 yield Verdict(message, self._deliver(self._line, message))
-            except Busy as failure:
-                self._rest(message)
-                raise Failure(failure.reason, failure.maybe_stored, failure.retry_after) from None
+            except Failure as failure:
+                if not isinstance(failure, Refused):
+                    self._rest(message)
+                raise
 
     def _deliver(self, line: Line, message: Message) -> str | None:
         """Get a score into the gradebook, or return why it must be parked."""
