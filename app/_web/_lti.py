@@ -43,6 +43,11 @@ def launch(request: Request, fields: Fields) -> Response:
         raise Refusal(400 if isinstance(error, LaunchError) else 502, str(error)) from None
 
 
+@router.get(LAUNCH_PATH)
+def visit() -> Response:
+    raise Refusal(400, "this address takes an LMS's launches; open the activity from the LMS")
+
+
 @router.post(_PREVIEW)
 def preview(request: Request, fields: Fields) -> Response:
     return _preview(request, _ticket(request, fields, _PREVIEW))

@@ -10,12 +10,12 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from drillkit._errors import InputError
-from drillkit.lms._database import Database, connect, lock, migrate, transaction
+from drillkit.lms._database import Database, lock, transaction
 from drillkit.lms._lti._names import REGISTER_PATH
 from drillkit.lms._lti._tables import invitations, platforms
 from drillkit.lms._lti._urls import checked, extended, origin
+from drillkit.lms._outbox import Outbox
 from drillkit.lms._result import check_text, digest
-from drillkit.lms._tables import MIGRATIONS, VERSION_TABLE
 
 INVITATION_LIFE = 7 * 86400.0
 
@@ -67,18 +67,12 @@ class Platforms:
     """
 
     def __init__(self, db: Database = None) -> None:
-        self._engine = connect(db)
-        self._owns_engine = self._engine is not db
-        try:
-            migrate(self._engine, MIGRATIONS, VERSION_TABLE)
-        except BaseException:
-            self.close()
-            raise
+        self._outbox = Outbox(db)  # which opens and migrates this package's tables
+        self._engine = self._outbox._engine
 
     def close(self) -> None:
         """Close the database's connections, unless the engine is the caller's."""
-        if self._owns_engine:
-            self._engine.dispose()
+        self._outbox.close()
 
     def __enter__(self) -> Self:
         return self

@@ -109,6 +109,7 @@ def test_each_wrong_launch_is_refused_with_its_cause(tool, lms, stranger):
     assert "signature" in refusal(lms.launch(tool, signer=key("forger")))
     assert "not a JWT" in refusal(tool.post("/lti/launch", data={"state": "s", "id_token": "a.b"}))
     assert "login_required" in refusal(tool.post("/lti/launch", data={"error": "login_required"}))
+    assert "from the LMS" in refusal(tool.get("/lti/launch"))
     assert "LTI 1.3" in refusal(tool.post("/lti/launch", data={"oauth_consumer_key": "k"}))
     assert stranger.calls == []
 
