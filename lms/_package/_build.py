@@ -147,7 +147,7 @@ class _References(HTMLParser):
 
 def _check_references(files: Mapping[str, Path], entry: str, page: str) -> None:
     references = _References()
-    references.feed(page.replace("<![", "<!--["))  # some Pythons' parsers crash on the former
+    references.feed(page.replace("<![", "<!"))  # some Pythons' parsers crash on the former
     for address, line in references.found:
         if _ELSEWHERE.match(address) or _ELSEWHERE.match(references.base):
             continue

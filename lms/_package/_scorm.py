@@ -2,6 +2,9 @@
 
 The manifest states no mastery score. With one, an LMS overrules the drill, which may grade by
 mastery, and marks a learner as failed who only took a break.
+
+Nor does it declare objectives. Moodle 4.5 cannot import one that has a `mapInfo`, and takes any
+other to mean a pass mark of 100%.
 """
 
 from collections.abc import Mapping
@@ -10,8 +13,6 @@ from xml.etree import ElementTree as ET
 
 from drillkit.lms._package._lesson import PAGE, Files, Lesson, player_files
 from drillkit.lms._result import digest
-
-_LONGEST_ID = 250  # scorm.js shortens longer ones
 
 
 def scorm12(lesson: Lesson) -> Files:
@@ -33,13 +34,6 @@ def scorm2004(lesson: Lesson) -> Files:
     }
     manifest, item = _manifest(lesson, files, "2004 3rd Edition", namespaces, "adlcp:scormType")
     sequencing = ET.SubElement(item, "imsss:sequencing")
-    objectives = ET.SubElement(sequencing, "imsss:objectives")
-    ET.SubElement(objectives, "imsss:primaryObjective")
-    for name in lesson.objectives:
-        if len(own := quote(name, safe="")) <= _LONGEST_ID:
-            objective = ET.SubElement(objectives, "imsss:objective", objectiveID=own)
-            shared = f"{quote(lesson.id, safe=':/%')}#{own}"
-            ET.SubElement(objective, "imsss:mapInfo", targetObjectiveID=shared)
     # Or else the LMS counts merely leaving as completing and passing.
     controls = {"completionSetByContent": "true", "objectiveSetByContent": "true"}
     ET.SubElement(sequencing, "imsss:deliveryControls", controls)

@@ -2,6 +2,7 @@
 
 const LONGEST_ID = 250;
 const PATIENCE = 5_000; // milliseconds that the LMS may take to show a sign of life
+const PROBES = 3; // after which an LMS that never showed one is asked no more
 
 const pad = (number, width = 2) => String(number).padStart(width, "0");
 const decimal = (number, places) => String(Number(number.toFixed(places)));
@@ -16,8 +17,8 @@ function clock(seconds) {
   return [Math.floor(all / 360_000), Math.floor(all / 6000) % 60, rest];
 }
 
-/** Return a name percent-encoded, as in the manifest. One too long ends in a hash of the whole. */
-export function identifier(name) {
+/** Return a name percent-encoded. One too long ends in a hash of the whole. */
+function identifier(name) {
   const whole = Array.from(new TextEncoder().encode(name), (byte) => {
     const letter = String.fromCharCode(byte);
     return /[\w.~-]/.test(letter) ? letter : `%${pad(byte.toString(16).toUpperCase())}`;
@@ -39,7 +40,7 @@ function* scores(prefix, score) {
   yield [`${prefix}.raw`, decimal(fraction(score) * 100, 2)];
 }
 
-export const VERSIONS = {
+const VERSIONS = {
   "1.2": {
     api: "API",
     calls: (name) => `LMS${name === "Terminate" ? "Finish" : name}`,
@@ -132,6 +133,7 @@ class Scorm {
     if (!this.succeeds("Initialize", "")) throw new Error(`the LMS refused (${this.lastError()})`);
     const get = (name) => String(this.call("GetValue", name) ?? "");
     const { core } = version;
+    this.asked = 0;
     this.written = new Map();
     this.listed = new WeakSet();
     // Until this is set, a crash makes a SCORM 2004 LMS throw the attempt away.
@@ -141,13 +143,13 @@ class Scorm {
     const mode = get(version.mode);
     const counts = mode !== "review" && get(`${core}.credit`) !== "no-credit";
     this.mode = mode === "browse" ? mode : counts ? "normal" : "review";
-    this.passMark = version.passMark(get);
+    this.passMark = version.passMark(get) || null; // 0 is no threshold
     this.saved = get("cmi.suspend_data");
     const score = version.score(get, `${core}.score`);
     const passed = version.passed(get);
     // Some LMSs give a score of 0 where there is none. A real 0 is in `saved` too.
     this.result = score ? { score: fraction(score), passed, completed: true } : null;
-    this.granted = passed && !score; // such as by a teacher; no score here takes that away
+    this.passed = passed;
 
     this.interactions = number(get("cmi.interactions._count")) ?? 0;
     const length = number(get("cmi.objectives._count")) ?? 0;
@@ -160,7 +162,6 @@ class Scorm {
       const own = version.score(get, `cmi.objectives.${index}.score`);
       this.objectives[name] = { score: own, passed: status === "passed" };
     }
-    this.watched = probe().then((state) => state === "up"); // some LMSs never answer it
   }
 
   call(name, ...values) {
@@ -199,6 +200,7 @@ class Scorm {
     this.set(`${version.core}.session_time`, version.duration(seconds));
     if (saved.length > this.room) refused.push("cmi.suspend_data");
     else refused.push(...refusals([["cmi.suspend_data", saved]]));
+    this.granted ??= this.passed && !result?.passed; // such as by a teacher, so it stays
     // Some LMSs lock an attempt that has failed, so that waits until no try is left.
     const verdict = result?.passed || this.granted ? "passed" : result && final ? "failed" : null;
     if (!unscored) refused.push(...refusals(version.status(verdict)));
@@ -235,7 +237,10 @@ class Scorm {
   // A commit's answer is not enough: Moodle says "true" with the network down, and then never
   // sends those values again. So the LMS is asked for a sign of life first.
   async reach() {
-    return (await this.watched) ? probe() : "up";
+    if (!this.answers && this.asked++ >= PROBES) return "up";
+    const state = await probe();
+    this.answers ||= state === "up";
+    return this.answers ? state : "up";
   }
 
   check(state, refused, committed) {
