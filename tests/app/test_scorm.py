@@ -1,0 +1,255 @@
+"""SCORM packages that talk to a server: its two calls, and launch to gradebook in Chromium."""
+
+import json
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from drillkit import Event
+from drillkit.app._web._scorm import ISSUER
+from tests.support.peers import free_port
+from tests.support.play import ID, TEXT, rounds
+from tests.support.scorm_lms import refused
+from tests.support.server import eventually
+
+GAME = """Game<script>
+const launch = new URLSearchParams(location.hash.slice(1));
+async function call(path, body) {
+  const headers = {Authorization: `Bearer ${launch.get("token")}`};
+  const post = {method: "POST", headers: {...headers, "Content-Type": "application/json"}};
+  const options = body ? {...post, body: JSON.stringify(body)} : {headers};
+  return (await fetch(`${launch.get("server")}/v1/session${path}`, options)).json();
+}
+async function play(events) {
+  const {batch, time, session} = await call("");
+  for (const event of events) event.time += time ?? 0;
+  await call("/events", {batch: batch + 1, events});
+  return session;
+}
+</script>"""
+WEB = "https://games.example.org/"
+MASTERY = TEXT.replace("pass = 0.7", 'by = "mastery"')
+
+
+def graded(settings):
+    return [TEXT.replace("pass = 0.7", f"pass = 0.7\n{settings}")]
+
+
+def call(server, path, **fields):
+    return server.post(f"/v1/scorm/{path}", data=json.dumps({"drill": ID} | fields))
+
+
+def launch(server, **fields):
+    answer = call(server, "launch", **fields).json()
+    return answer | {"token": parse_qs(urlsplit(answer["url"]).fragment)["token"][0]}
+
+
+def report(server, started, **fields):
+    return call(server, "report", secret=started["secret"], **fields).json()
+
+
+def test_mastery_follows_the_secret_and_never_the_claimed_name(serve, any_db):
+    server = serve("--db", any_db, drills=[MASTERY], game=WEB)
+
+    def mastery(started):
+        return server.get("/v1/session", started["token"]).json()["mastery"]
+
+    verified = server.open("ann", namespace=ISSUER)
+    server.play(verified["token"], rounds(0, 0))
+    ann = launch(server, name="ann", secret="ann")
+    fresh, before = mastery(ann), mastery(verified)
+    assert fresh != before
+    assert len(ann["secret"]) >= 43
+    played = server.play(ann["token"], rounds(1, 1, 1))
+    assert mastery(verified) == before
+
+    other = launch(server, name="ann")
+    assert (mastery(other), report(server, other)["result"]) == (fresh, None)
+    for guess in [None, "ann", ann["session"], ann["token"]]:
+        assert report(server, {"secret": guess})["result"] is None
+
+    again = launch(server, name="renamed", secret=ann["secret"])
+    assert (again["secret"], mastery(again)) == (ann["secret"], played["mastery"])
+    assert again["session"] != ann["session"]
+    report(server, other, close=again["session"])
+    assert not server.get("/v1/session", again["token"]).json()["closed"]
+    assert ann["secret"] not in server.log_file.read_text()
+
+
+@pytest.mark.parametrize(("keep", "score"), [("best", 1), ("last", 0), ("first", 0.5)])
+def test_keep_chooses_among_a_secret_s_sessions(serve, keep, score):
+    server, started = serve(drills=graded(f'keep = "{keep}"'), game=WEB), {"secret": None}
+    for each in (0.5, 1, 0):
+        started = launch(server, secret=started["secret"])
+        server.play(started["token"], rounds(each))
+    preview = launch(server, secret=started["secret"], preview=True)
+    server.play(preview["token"], rounds(1, 0.5))
+    answer = report(server, started)
+    assert (answer["result"]["score"], answer["over"]) == (score, True)
+    assert len(answer["interactions"]) == 6
+
+
+def test_a_session_left_short_is_resumed_and_each_interaction_comes_once(serve):
+    server = serve(drills=graded("min_attempts = 2"), game=WEB)
+    first = launch(server, pass_mark=0.6)
+    half = [Event(100, "start"), Event(101, "lift")]
+    server.play(first["token"], [*rounds(1), *half], close=False)
+    answer = report(server, first)
+    assert [(x["id"], x["correct"], x["objective"]) for x in answer["interactions"]] == [
+        ("fast", True, "report"),
+        ("no_lift", True, "safety"),
+    ]
+    answer = report(server, first, after=answer["after"], close=first["session"])
+    assert [(x["id"], x["correct"]) for x in answer["interactions"]] == [("no_lift", False)]
+    assert answer["over"] is False
+
+    second = launch(server, secret=first["secret"])
+    assert second["session"] == first["session"]
+    server.send(second["token"], 2, [Event(130, "end")], responses=[{"scores": {"report": 1}}] * 2)
+    answer = report(server, first, after=answer["after"])
+    assert [(x["id"], x["response"]) for x in answer["interactions"]] == [("report", "1")] * 2
+    assert answer["result"] == {"score": 0.75, "passed": True, "completed": True}
+    assert report(server, first, after=answer["after"])["interactions"] == []
+
+
+def test_the_lms_s_origin_reads_these_calls_and_no_other(serve):
+    server, lms = serve(game=WEB), {"Origin": "https://lms.example.org"}
+    for body, status in [
+        (json.dumps({"drill": ID, "from_a_newer_package": 1}), 200),
+        (json.dumps({"drill": "urn:other"}), 404),
+        (json.dumps({"drill": ID, "pass_mark": 80}), 422),
+        (json.dumps({"drill": ID, "secret": "\ud800"}), 400),
+        ("[" * 100_000, 400),
+    ]:
+        answer = server.post("/v1/scorm/launch", data=body, headers=lms)
+        assert (answer.status_code, answer.headers["Access-Control-Allow-Origin"]) == (status, "*")
+        assert ID not in answer.text
+    answer = server.get("/v1/session", launch(server)["token"], headers=lms)
+    assert (answer.status_code, answer.headers.get("Access-Control-Allow-Origin")) == (403, None)
+
+
+def test_launches_can_be_turned_off(serve):
+    answer = call(serve("--no-scorm"), "launch")
+    assert answer.status_code == 403
+    assert "--no-scorm" in answer.json()["error"]["message"]
+
+
+def test_launches_are_limited_and_a_class_s_polling_is_not(serve):
+    server = serve("--rate", "1", game=WEB)
+    learners = [launch(server) for _ in range(5)]
+    assert call(server, "launch").status_code == 429
+    answers = [call(server, "report", secret=each["secret"]) for each in learners * 5]
+    assert {answer.status_code for answer in answers} == {200}
+    assert 429 in [call(server, "report", secret=str(n)).status_code for n in range(60)]
+
+
+@pytest.fixture
+def deploy(scorm_lms, serve, site, cli, tmp_path):
+    """Serve a drill and its web game, each on an origin of its own, and upload its package."""
+
+    def deploy(*options, game=None, **settings):
+        (tmp_path / "game").mkdir(exist_ok=True)
+        (tmp_path / "game/index.html").write_text(GAME)
+        server = serve(*options, game=game or site(tmp_path / "game", "localhost"), **settings)
+        args = ["--format", scorm_lms.format, "--server", server.url, "-o", tmp_path / "a.zip"]
+        assert cli("lms", "package", tmp_path / "server0-0.toml", *args).code == 0
+        scorm_lms.upload(tmp_path / "a.zip")
+        return server
+
+    return deploy
+
+
+def in_game(sco, code, value=None):
+    body = sco.frame_locator("#game").get_by_text("Game")
+    return body.evaluate(f"(_, value) => {code}", value)
+
+
+def play(sco, *scores):
+    return in_game(sco, "play(value)", [event.to_dict() for event in rounds(*scores)])
+
+
+def leave(sco):
+    sco.get_by_role("button", name="Exit").click()
+    expect(sco.locator("main")).to_contain_text("Your progress is saved")
+
+
+def test_launch_to_gradebook_with_resume_and_keep(deploy, scorm_lms, page):
+    deploy(drills=graded("min_attempts = 2"))
+    lms, status = scorm_lms, scorm_lms.names["objective"]
+    first = play(lms.launch(page), 1)
+    eventually(lambda: lms.grade() == (50, None))
+    assert refused(page) == []
+
+    sco = lms.launch(page)
+    assert play(sco, 0.5) == first
+    leave(sco)
+    assert (lms.grade(), refused(page)) == ((75, "passed"), [])
+    objectives = [("report", "50", "failed"), ("safety", "100", "passed")]
+    assert lms.listed("objectives", "id", "score.raw", status) == objectives
+    wrong = "wrong" if lms.format == "scorm12" else "incorrect"
+    assert lms.listed("interactions", "id", "result") == [
+        ("fast", "correct"),
+        ("no_lift", "correct"),
+        ("fast", wrong),
+        ("no_lift", "correct"),
+    ]
+
+    sco = lms.launch(page)
+    assert play(sco, 0) != first
+    leave(sco)
+    assert (lms.grade(), len(lms.listed("interactions", "id"))) == ((75, "passed"), 6)
+    assert lms.listed("objectives", "id", "score.raw", status) == objectives
+
+    sco = lms.launch(page, mode="review")
+    play(sco, 1, 1)
+    assert in_game(sco, "call('')")["preview"]
+    assert lms.grade() == (75, "passed")
+
+
+def test_the_lms_s_mark_and_objectives_reach_the_server_with_the_key(
+    deploy, scorm_lms, page, monkeypatch
+):
+    monkeypatch.setenv("DRILLKIT_SCORM_KEY", "for-this-school")
+    server = deploy(drills=[MASTERY])
+    assert [call(server, "launch", key=key).status_code for key in (None, "é")] == [403, 403]
+    held = {"cmi.objectives.0.id": "safety"}
+    held[f"cmi.objectives.0.{scorm_lms.names['objective']}"] = "passed"
+    session = in_game(scorm_lms.launch(page, mark=0.6, cmi=held), "call('')")
+    assert session["drill"]["pass_mark"] == 0.6
+    mastered = {name: each["mastered"] for name, each in session["mastery"].items()}
+    assert mastered == {"report": False, "safety": True}
+
+
+def test_a_desktop_game_s_result_is_held_until_the_next_launch(deploy, scorm_lms, page):
+    server = deploy(game="alarm://play")
+    sco = scorm_lms.launch(page)
+    code = sco.locator("#code").inner_text()
+    expect(sco.locator("main")).to_contain_text("open this lesson again")
+    assert sco.locator("#open").get_attribute("href").endswith(f"&code={code}")
+    sco.get_by_role("button", name="Get a new code").click()
+    expect(sco.locator("#code")).not_to_have_text(code)
+    paired = server.post("/v1/pair", json={"code": sco.locator("#code").inner_text()}).json()
+    page.goto("about:blank")
+    server.play(paired["token"], rounds(1))
+    assert scorm_lms.grade() == (None, None)
+
+    scorm_lms.launch(page, mode="review")  # even where the LMS has moved on
+    eventually(lambda: scorm_lms.grade() == (100, "passed"))
+
+
+def test_a_server_that_is_away_is_shown_and_one_that_forgot_lowers_nothing(
+    deploy, serve, site, scorm_lms, page, tmp_path
+):
+    port = free_port()
+    server = deploy("--port", port)
+    sco = scorm_lms.launch(page)
+    play(sco, 0.5)
+    leave(sco)
+    server.kill()
+    sco = scorm_lms.launch(page)
+    expect(sco.get_by_role("alert")).to_contain_text("keeps trying")
+    serve("--port", port, "--db", tmp_path / "empty.db", game=site(tmp_path / "game"))
+    play(sco, 0)
+    leave(sco)
+    assert scorm_lms.grade() == (50, None)
