@@ -10,7 +10,6 @@ pytest_plugins = [
     "tests.support.browser",
     "tests.support.cmi5_lms",
     "tests.support.peers",
-    "tests.support.peers",
     "tests.support.scorm_lms",
     "tests.support.server",
 ]

@@ -13,20 +13,16 @@ from tests.support.play import ID, TEXT, rounds
 from tests.support.scorm_lms import refused
 from tests.support.server import eventually
 
-GAME = """Game<script>
-const launch = new URLSearchParams(location.hash.slice(1));
-async function call(path, body) {
-  const headers = {Authorization: `Bearer ${launch.get("token")}`};
-  const post = {method: "POST", headers: {...headers, "Content-Type": "application/json"}};
-  const options = body ? {...post, body: JSON.stringify(body)} : {headers};
-  return (await fetch(`${launch.get("server")}/v1/session${path}`, options)).json();
-}
-async function play(events) {
-  const {batch, time, session} = await call("");
-  for (const event of events) event.time += time ?? 0;
-  await call("/events", {batch: batch + 1, events});
-  return session;
-}
+GAME = """<body><script type="module">
+const server = new URLSearchParams(location.hash.slice(1)).get("server");
+const {Client} = await import(`${server}/v1/drillkit.js`);
+window.client = await Client.launch();
+window.play = async (events) => {
+  events.forEach((event) => client.observe(event));
+  await client.flush();
+  return client.session.session;
+};
+document.body.append("Game");
 </script>"""
 WEB = "https://games.example.org/"
 MASTERY = TEXT.replace("pass = 0.7", 'by = "mastery"')
@@ -203,7 +199,7 @@ def test_launch_to_gradebook_with_resume_and_keep(deploy, scorm_lms, page):
 
     sco = lms.launch(page, mode="review")
     play(sco, 1, 1)
-    assert in_game(sco, "call('')")["preview"]
+    assert in_game(sco, "client.session")["preview"]
     assert lms.grade() == (75, "passed")
 
 
@@ -215,7 +211,7 @@ def test_the_lms_s_mark_and_objectives_reach_the_server_with_the_key(
     assert [call(server, "launch", key=key).status_code for key in (None, "é")] == [403, 403]
     held = {"cmi.objectives.0.id": "safety"}
     held[f"cmi.objectives.0.{scorm_lms.names['objective']}"] = "passed"
-    session = in_game(scorm_lms.launch(page, mark=0.6, cmi=held), "call('')")
+    session = in_game(scorm_lms.launch(page, mark=0.6, cmi=held), "client.session")
     assert session["drill"]["pass_mark"] == 0.6
     mastered = {name: each["mastered"] for name, each in session["mastery"].items()}
     assert mastered == {"report": False, "safety": True}

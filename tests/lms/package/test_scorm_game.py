@@ -72,7 +72,7 @@ def test_a_result_reaches_the_gradebook_with_no_exit_and_play_resumes(lms, page)
     assert launch.run("return lesson.load()") == {"level": 2, "note": 'é\n"火'}
     launch.exit("""
         lesson.interaction("which one?", {correct: true});
-        for (const name of ["report", "put it out", "火", "é".repeat(60)]) lesson.objective(name, 1);
+        ["report", "put it out", "火", "é".repeat(60)].forEach((x) => lesson.objective(x, 1));
         lesson.score(0.9);
     """)
     expect(launch.sco.locator("main")).to_contain_text("Your progress is saved")

@@ -176,7 +176,7 @@ PIECES = ["<", ">", "<![", "<!", "]", "script ", "src=", "'", '"', "%", "&#", "/
 @given(st.lists(st.sampled_from(PIECES), max_size=20).map("".join))
 def test_no_markup_crashes_the_check_or_hides_what_came_before(junk):
     page = f"<![if IE]><script src=/a.js></script>{junk}"
-    with pytest.raises(InputError, match="'/a.js' points out"):
+    with pytest.raises(InputError, match=r"'/a\.js' points out"):
         _build._check_references({"index.html": "index.html"}, "index.html", page)
 
 
