@@ -41,7 +41,7 @@ export async function start(connect, play) {
   let lms, reporter, leaving;
   try {
     lms = await connect(page.config);
-    reporter = new Reporter(page.config, lms ?? NO_LMS);
+    reporter = await Reporter.open(page.config, lms ?? NO_LMS);
   } catch (error) {
     page.show(`The lesson cannot start: ${error.message}.`, "Open it again, or tell your teacher.");
     return lms?.close(null, { unloading: false });

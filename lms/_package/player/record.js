@@ -6,6 +6,7 @@
 // The LMS stores those as text. `objectives` and unsent `interactions` go to it separately.
 
 const FORMAT = 1;
+const PATIENCE = 5_000; // milliseconds for IndexedDB, which some browsers never answer
 
 /** Return the one of an earlier and a later result that counts. Either may be missing. */
 export function kept(keep, earlier, later) {
@@ -39,30 +40,59 @@ function decode(text) {
   return found?.drillkit === FORMAT && Array.isArray(found.own) ? found : null;
 }
 
-/** A copy of the record in this browser, for when the LMS turns out not to have got it. */
+const answerTo = (request) =>
+  new Promise((resolve, reject) => {
+    request.onsuccess = () => resolve(request.result);
+    request.onerror = () => reject(request.error);
+    setTimeout(reject, PATIENCE);
+  });
+
+/**
+ * A copy of the record in this browser, for when the LMS turns out not to have got it.
+ *
+ * It is kept twice. Only localStorage can be written as the page closes, but Moodle empties that
+ * at each login, and leaves IndexedDB alone. A browser may forbid either, or be out of room.
+ */
 export class Backup {
   constructor(config, lms) {
     const owner = [config.id, location.pathname, lms.learner.id, lms.registration];
     this.key = lms.learner.id ? `drillkit:${JSON.stringify(owner)}` : null;
   }
 
-  read() {
-    try {
-      return this.key && decode(localStorage.getItem(this.key));
-    } catch {
-      return null;
-    }
+  async read() {
+    if (!this.key) return null;
+    const quick = async () => decode(localStorage.getItem(this.key));
+    const lasting = async () => {
+      const opening = indexedDB.open("drillkit-package", 1);
+      opening.onupgradeneeded = () => opening.result.createObjectStore("records");
+      this.database = await answerTo(opening);
+      return decode(await answerTo(this.records("readonly").get(this.key)));
+    };
+    const [first, second] = (await Promise.allSettled([quick(), lasting()])).map((x) => x.value);
+    return (!first || second?.at > first.at ? second : first) ?? null;
   }
 
-  /** Say whether it could be written: a browser may forbid storage, or be out of it. */
+  records(mode) {
+    return this.database.transaction("records", mode).objectStore("records");
+  }
+
+  /** Say whether it could be written anywhere. */
   write(record, sent) {
-    try {
-      if (!this.key) return false;
-      localStorage.setItem(this.key, JSON.stringify({ ...record, drillkit: FORMAT, sent }));
-      return true;
-    } catch {
-      return false;
-    }
+    if (!this.key) return false;
+    const text = JSON.stringify({ ...record, drillkit: FORMAT, sent });
+    const ways = [
+      () => localStorage.setItem(this.key, text),
+      () => this.records("readwrite").put(text, this.key),
+    ];
+    const works = (way) => {
+      try {
+        way();
+        return true;
+      } catch {
+        return false;
+      }
+    };
+    return ways.filter(works).length > 0;
   }
 }
 

@@ -10,10 +10,14 @@ const INTERACTIONS = 50; // in one send
 const OVERHEAD = 250; // characters of a record, besides its data and its objectives' names
 
 export class Reporter {
-  constructor(config, lms) {
-    Object.assign(this, { config, lms, backup: new Backup(config, lms) });
-    const browsing = lms.mode === "browse";
-    const { record, replayed } = restore(config.keep, lms, browsing ? null : this.backup.read());
+  static async open(config, lms) {
+    const backup = new Backup(config, lms);
+    return new Reporter(config, lms, backup, lms.mode === "browse" ? null : await backup.read());
+  }
+
+  constructor(config, lms, backup, held) {
+    Object.assign(this, { config, lms, backup });
+    const { record, replayed } = restore(config.keep, lms, held);
     this.record = record;
     this.counts = lms.mode === "normal";
     this.passMark = lms.passMark ?? config.passMark;

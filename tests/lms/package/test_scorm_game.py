@@ -280,6 +280,8 @@ def test_a_result_that_the_lms_missed_is_replayed_for_that_learner_only(lms, pag
     lms.settle()
     assert lms.grade() == (None, None)
 
+    if fault == "logged out":
+        page.evaluate("localStorage.clear()")  # as Moodle does at the next login
     Launch(lms, page, "bo").exit()
     assert lms.grade("bo") == (None, None)
     assert Launch(lms, page).run("return lesson.load()") == "far"
@@ -307,6 +309,17 @@ def test_an_lms_that_never_shows_a_sign_of_life_gets_its_commits(lms, page):
     launch.run("lesson.score(0.9)")
     expect(launch.sco.locator("#status")).to_have_text("Score 90% · passed · saved")
     assert lms.grade() == (90, "passed")
+
+
+def test_a_browser_that_forbids_storage_still_reports(lms, page):
+    page.add_init_script("""for (const name of ["localStorage", "indexedDB"])
+        Object.defineProperty(window, name, {get() { throw new Error("forbidden"); }});""")
+    launch = Launch(lms, page)
+    launch.run("lesson.score(0.9)")
+    eventually(lambda: lms.grade() == (90, "passed"))
+    lms.fault = "down"
+    launch.run("lesson.score(1)")
+    expect(launch.warning).to_contain_text("cannot keep it")
 
 
 def test_a_new_attempt_starts_empty(lms, page):
