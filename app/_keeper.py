@@ -63,6 +63,8 @@ class Keeper:
         while True:
             if entry.batch is not None:
                 if entry.batch != len(self.play.batches) + 1:
+                    with self.store.transaction(write=False, single=True) as rows:
+                        rows.check_not_erased(self.row)
                     self.refresh()
                 if resent := self.play.resent(entry.batch, content):
                     return resent

@@ -68,6 +68,7 @@ class ErasedError(InputError):
     """A session that was erased while it was open."""
 
 
+_ERASED = "this session has been erased; start another"
 _s, _e, _a = sessions.c, entries.c, attempts.c
 SESSION = [_s[field.name] for field in fields(SessionRow)]
 _DEFAULTS = {field.name: field.default for field in fields(SessionRow)[7:]}
@@ -170,7 +171,11 @@ class Rows:
         try:
             return self._run(_APPEND[self.connection.dialect.name], values).first() is not None
         except sa.exc.IntegrityError:
-            raise ErasedError("this session has been erased; start another") from None
+            raise ErasedError(_ERASED) from None
+
+    def check_not_erased(self, session: SessionRow) -> None:
+        if not self._run(sa.select(_s.id).where(_s.id == session.id)).first():
+            raise ErasedError(_ERASED)
 
     def journal(self, session: SessionRow, after: int = 0) -> Sequence[str]:
         return self._run(_JOURNAL, {"session": session.id, "after": after}).scalars().all()
