@@ -42,14 +42,19 @@ def connect(db: Database = None) -> Engine:
         if db.dialect.name not in ("sqlite", "postgresql"):
             raise InputError(f"{db.dialect.name} is not supported; use SQLite or PostgreSQL")
         return db
-    if db is None:
-        db = os.environ.get("DRILLKIT_DB", "").strip() or default_path()
-    url = _url(os.fspath(db))
+    url = _url(named(db))
     if url.get_backend_name() == "sqlite":
         return _sqlite(url)
     if url.get_backend_name() in ("postgres", "postgresql"):
         return _postgresql(url)
     raise InputError(f"{url.get_backend_name()} databases are not supported; {_HOW}")
+
+
+def named(db: StrPath | None) -> str:
+    """Return the path or URL that is meant."""
+    if db is None:
+        db = os.environ.get("DRILLKIT_DB", "").strip() or default_path()
+    return os.fspath(db)
 
 
 def default_path() -> Path:
