@@ -1,7 +1,9 @@
 """Graded sessions, live or from logs, their reports and their server."""
 
+from drillkit.app._export import export_play
 from drillkit.app._gradebook import Gradebook, LearnerRecord, SessionRecord
 from drillkit.app._logs import grade_log
+from drillkit.app._personal import erase_learner, export_learner
 from drillkit.app._play import Surprise
 from drillkit.app._report import write_report
 from drillkit.app._server import create_app
@@ -16,6 +18,9 @@ __all__ = [
     "SessionRecord",
     "Surprise",
     "create_app",
+    "erase_learner",
+    "export_learner",
+    "export_play",
     "grade_log",
     "write_report",
 ]

@@ -1,0 +1,257 @@
+"""Exporting and erasing all that is stored about one learner.
+
+A table holds a learner's data if it has `issuer` and `learner` columns, or a cascading foreign key
+to a table that does. Both are found from the declared tables, so a new one needs nothing here.
+"""
+
+import json
+import re
+import sqlite3
+import warnings
+from contextlib import closing, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from drillkit import DrillkitWarning, InputError
+from drillkit._files import StrPath, write_atomic
+from drillkit.app import _tables
+from drillkit.app._rows import Rows
+from drillkit.app._scope import Scope, existing_store
+from drillkit.app._store import Store
+from drillkit.app._tables import sessions
+from drillkit.lms import LearnerId
+from drillkit.lms import _tables as lms_tables
+from drillkit.lms._database import Database
+from drillkit.lms._locks import editing
+from drillkit.lms._queue import parts
+from drillkit.lms._statements import _actor
+from drillkit.lms._tables import messages
+
+FORMAT = 1
+
+# Columns that an export leaves out, as they open something. An LMS's return URL may hold a key.
+_SECRET = re.compile(r"auth|digest|nonce|password|secret|token|return_url")
+_JSON_TEXT = {"body", "content", "grade", "holds", "recipients", "summary", "verdicts"}
+
+_Owned = dict[sa.Table, sa.ColumnElement[bool]]
+_m, _s = messages.c, sessions.c
+
+
+def export_learner(
+    learner: str | LearnerId,
+    path: StrPath,
+    *,
+    db: Database | Store = None,
+    course: str | None = None,
+) -> dict[str, int]:
+    """Write all that is stored about a learner as JSON, and return each table's number of rows.
+
+    A bare id will do if only one issuer has it. `course` keeps to that course's sessions.
+    """
+    if Path(path).suffix.lower() != ".json":
+        raise InputError("give a name that ends in .json", path=path)
+    with existing_store(db) as store:
+        found = record(store, find_learner(store, learner, course))
+    write_atomic(path, as_bytes(found))
+    return {name: len(rows) for name, rows in found["tables"].items()}
+
+
+def erase_learner(
+    learner: str | LearnerId, *, db: Database | Store = None, course: str | None = None
+) -> dict[str, int]:
+    """Erase a learner for good, outbox included, and return each table's number of rows.
+
+    Results that were still to be delivered never will be, and an LMS or LRS keeps its own copy.
+    A bare id will do if only one issuer has it. `course` keeps to that course's sessions.
+    """
+    with existing_store(db) as store:
+        counts = erase(store, find_learner(store, learner, course))
+        if problem := scrub(store):
+            warnings.warn(problem, DrillkitWarning, stacklevel=2)
+    return counts
+
+
+def find_learner(store: Store, learner: str | LearnerId, course: str | None) -> Scope:
+    """Return the scope of a learner about whom something is stored."""
+    with store.transaction(write=False) as rows:
+        if isinstance(learner, LearnerId):
+            name, issuers = learner.id, {learner.issuer}
+        else:
+            name, issuers = LearnerId("any", learner).id, set()
+            for table in filter(_names_learner, _declared()):
+                query = sa.select(table.c.issuer).where(table.c.learner == name).distinct()
+                issuers.update(rows.connection.scalars(query))
+        scopes = [Scope(issuer, course, learner=name) for issuer in sorted(issuers)]
+        scopes = [scope for scope in scopes if stored_counts(rows, scope)]
+    if len(scopes) > 1:
+        raise InputError(
+            f"{len(scopes)} issuers have a learner {name!r} "
+            f"({', '.join(str(scope.issuer) for scope in scopes)}); "
+            "choose one with `--issuer` (in Python: a LearnerId)"
+        )
+    if not scopes:
+        where = "" if course is None else f" in course {course!r}"
+        raise InputError(
+            f"nothing is stored about learner {name!r}{where}; give the id and the issuer as "
+            "`drillkit data export grades` lists them"
+        )
+    return scopes[0]
+
+
+def stored_counts(rows: Rows, scope: Scope) -> dict[str, int]:
+    return _counts(rows, _owned(rows, scope))
+
+
+def record(store: Store, scope: Scope) -> dict[str, Any]:
+    """Return a learner's rows by table, without secrets."""
+    tables = {}
+    with store.transaction(write=False) as rows:
+        for table, own in _owned(rows, scope).items():
+            columns = [column for column in table.c if not _SECRET.search(column.name)]
+            query = sa.select(*columns).where(own).order_by(*table.primary_key)
+            if found := rows.connection.execute(query).mappings().all():
+                tables[table.name] = [{k: _value(k, v) for k, v in row.items()} for row in found]
+    return {
+        "drillkit": "learner",
+        "format": FORMAT,
+        "exported": datetime.now(UTC).isoformat(timespec="seconds"),
+        "issuer": scope.issuer,
+        "learner": scope.learner,
+        "course": scope.course,
+        "tables": tables,
+    }
+
+
+def as_bytes(found: dict[str, Any]) -> bytes:
+    return json.dumps(found, indent=1, ensure_ascii=False).encode(errors="backslashreplace")
+
+
+def erase(store: Store, scope: Scope) -> dict[str, int]:
+    """Delete a learner's rows in one transaction. Their open sessions can store nothing more."""
+    with store.transaction() as rows:
+        run = rows.connection.execute
+        # This waits for any batch that is being stored, and so sees what that one queues.
+        run(sa.select(_s.id).where(scope.everything).order_by(_s.id).with_for_update())
+        owned = _owned(rows, scope)
+        counts = _counts(rows, owned)
+        queues = set(run(sa.select(_m.destination).where(owned[messages])).scalars())
+        names = run(sa.select(_s.name).where(scope.everything)).scalars().all()
+        for table in sorted(filter(_names_learner, owned), key=lambda table: table is sessions):
+            run(table.delete().where(owned[table]))
+    # A courier that was settling one of the messages may have queued a copy of it meanwhile.
+    copies = messages.delete().where(_is(messages, scope))
+    for queue in queues:
+        with editing(store.engine, queue) as connection:
+            for part in parts(names):
+                connection.execute(copies.where(_m.session.in_(part)))
+    return counts
+
+
+def scrub(store: Store) -> str | None:
+    """Rewrite an SQLite file without what was deleted from it. Return why not, if that fails."""
+    if store.engine.dialect.name != "sqlite":
+        return None
+    with store._turn, closing(store.engine.raw_connection()) as pooled:
+        pooled.detach()
+        try:
+            cursor = pooled.cursor()
+            cursor.execute("PRAGMA temp_store = FILE")  # the copy may not fit in memory
+            cursor.execute("VACUUM")
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            cause = "another program is reading it" if cursor.fetchall()[0][0] else None
+        except sqlite3.Error as error:
+            cause = str(error)
+    return cause and (
+        f"the data is erased, but traces may remain in the database's file ({cause}); "
+        "the next erasure removes them, and so does SQLite's VACUUM"
+    )
+
+
+def learner_tables() -> list[sa.Table]:
+    """Return the tables that hold learners' data, each after those that it refers to."""
+    found: list[sa.Table] = []
+    for table in _declared():
+        if _names_learner(table) or any(key.referred_table in found for key in _cascades(table)):
+            found.append(table)
+    return found
+
+
+def _declared() -> list[sa.Table]:
+    return [*lms_tables.metadata.sorted_tables, *_tables.metadata.sorted_tables]
+
+
+def _names_learner(table: sa.Table) -> bool:
+    return "issuer" in table.c and "learner" in table.c
+
+
+def _cascades(table: sa.Table) -> list[sa.ForeignKeyConstraint]:
+    return [key for key in table.foreign_key_constraints if key.ondelete == "CASCADE"]
+
+
+def _is(table: sa.Table, scope: Scope) -> sa.ColumnElement[bool]:
+    return sa.and_(table.c.issuer == scope.issuer, table.c.learner == scope.learner)
+
+
+def _owned(rows: Rows, scope: Scope) -> _Owned:
+    """Return, for each table, the condition that a row is the learner's and within the scope."""
+    anywhere = sa.select(sa.func.coalesce(_s.course, "")).where(_is(sessions, scope))
+    whole = set(rows.connection.scalars(anywhere)) == {scope.course}
+    owned: _Owned = {}
+    for table in learner_tables():
+        ways: list[sa.ColumnElement[bool]] = [
+            sa.tuple_(*key.columns).in_(
+                sa.select(*(each.column for each in key.elements)).where(owned[key.referred_table])
+            )
+            for key in _cascades(table)
+            if key.referred_table in owned
+        ]
+        if table is sessions:
+            ways.append(scope.everything)
+        elif _names_learner(table):
+            ways.append(_is(table, scope) & _in_course(table, scope, whole))
+        if table is messages and scope.course is None and (own := _own_statements(rows, scope)):
+            ways.append(_m.id.in_(sa.bindparam(None, own, expanding=True, literal_execute=True)))
+        owned[table] = sa.or_(*ways)
+    return owned
+
+
+def _in_course(table: sa.Table, scope: Scope, whole: bool) -> sa.ColumnElement[bool]:
+    """Tie a row to a course by its own column or by its session's name.
+
+    A row with neither is shared by the learner's courses, and goes with the last of them.
+    """
+    if scope.course is None:
+        return sa.true()
+    if "course" in table.c:
+        return sa.func.coalesce(table.c.course, "") == scope.course
+    if "session" in table.c and isinstance(table.c.session.type, sa.Text):
+        return table.c.session.in_(sa.select(_s.name).where(scope.everything))
+    return sa.true() if whole else sa.false()
+
+
+def _own_statements(rows: Rows, scope: Scope) -> list[int]:
+    """Return the messages that a game wrote itself, with the learner's account as their actor."""
+    account = _actor(LearnerId(str(scope.issuer), str(scope.learner)))["account"]
+    found = []
+    for key, body in rows.connection.execute(sa.select(_m.id, _m.body).where(_m.learner.is_(None))):
+        with suppress(ValueError, LookupError, TypeError):
+            found += [key] if json.loads(body)["actor"]["account"] == account else []
+    return found
+
+
+def _counts(rows: Rows, owned: _Owned) -> dict[str, int]:
+    counts = {
+        table.name: rows.connection.scalar(sa.select(sa.func.count()).select_from(table).where(own))
+        for table, own in owned.items()
+    }
+    return {name: count for name, count in counts.items() if count}
+
+
+def _value(column: str, value: object) -> object:
+    if column in _JSON_TEXT and isinstance(value, str):
+        with suppress(ValueError):
+            return json.loads(value, parse_constant=str)
+    return value

@@ -1,0 +1,149 @@
+"""`drillkit data`."""
+
+import sys
+from datetime import UTC, datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from drillkit import InputError
+from drillkit.cli._lms import DbOption
+from drillkit.cli._output import JsonFlag, note, print_json, print_table, say
+
+if TYPE_CHECKING:
+    from drillkit.lms import LearnerId
+
+app = typer.Typer(help="Export stored play, and export or erase a learner.", no_args_is_help=True)
+
+Learner = Annotated[str, typer.Argument(metavar="LEARNER", help="The learner's id.")]
+Output = Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")]
+Issuer = Annotated[str | None, typer.Option(metavar="ID", help="Only this LMS or namespace.")]
+Course = Annotated[str | None, typer.Option(metavar="ID", help="Only this course.")]
+
+
+class Table(StrEnum):
+    EVENTS = "events"
+    RESPONSES = "responses"
+    GRADES = "grades"
+
+
+@app.command("list")
+def list_assignments(*, db: DbOption = None, as_json: JsonFlag = False) -> None:
+    """List what has been played, by drill, issuer, course and assignment."""
+    from drillkit.app._scope import Scope, existing_store
+    from drillkit.app._standings import assignments
+
+    with existing_store(db) as store, store.transaction(write=False) as rows:
+        found = assignments(rows, Scope())
+    listed = [
+        {
+            **each.scope.fields,
+            "learners": each.learners,
+            "sessions": each.sessions,
+            "last_played": datetime.fromtimestamp(each.last, UTC).isoformat(timespec="seconds"),
+        }
+        for each in found
+    ]
+    if as_json:
+        print_json({"assignments": listed})
+    elif listed:
+        cells = ([str(value) for value in each.values()] for each in listed)
+        print_table(list(listed[0]), cells, right={"learners", "sessions"})
+    else:
+        say("No play is stored.")
+
+
+@app.command()
+def export(
+    what: Annotated[Table, typer.Argument(help="The table to write.")],
+    *,
+    output: Output,
+    drill: Annotated[
+        str | None, typer.Option(metavar="ID", help="Only this drill: its id, or its file.")
+    ] = None,
+    issuer: Issuer = None,
+    course: Course = None,
+    assignment: Annotated[
+        str | None, typer.Option(metavar="ID", help="Only this assignment.")
+    ] = None,
+    db: DbOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Write the event log, the responses table or the kept grades, as .csv or .jsonl."""
+    from drillkit.app import export_play
+    from drillkit.tutor import Drill
+
+    if drill and drill.lower().endswith(".toml") and "://" not in drill:
+        drill = Drill.load(drill).id
+    count = export_play(
+        what.value, output, db=db, drill=drill, issuer=issuer, course=course, assignment=assignment
+    )
+    if as_json:
+        print_json({"file": str(output), "rows": count})
+    else:
+        say(f"Wrote {output}. Rows: {count:,}.")
+
+
+@app.command()
+def export_learner(
+    learner: Learner,
+    *,
+    output: Output,
+    issuer: Issuer = None,
+    course: Course = None,
+    db: DbOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Write all that is stored about one learner, as .json."""
+    from drillkit.app import export_learner
+
+    counts = export_learner(_who(learner, issuer), output, db=db, course=course)
+    if as_json:
+        print_json({"file": str(output), "tables": counts})
+    else:
+        say(f"Wrote {output}: {_rows(counts)}.")
+
+
+@app.command()
+def erase_learner(
+    learner: Learner,
+    *,
+    issuer: Issuer = None,
+    course: Course = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+    db: DbOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Erase one learner's sessions, grades and queued results, for good."""
+    from drillkit.app import erase_learner
+    from drillkit.app._personal import find_learner, stored_counts
+    from drillkit.app._scope import existing_store
+
+    with existing_store(db) as store:
+        scope = find_learner(store, _who(learner, issuer), course)
+        if not yes:
+            with store.transaction(write=False) as rows:
+                plan = f"learner {learner!r} of {scope.issuer}: {_rows(stored_counts(rows, scope))}"
+            if not sys.stdin.isatty():
+                raise InputError(f"this would erase {plan}; add --yes to go ahead")
+            note(f"This erases {plan}.\nResults that are not delivered yet never will be.")
+            typer.confirm("Erase them for good?", abort=True, err=True)
+        counts = erase_learner(_who(learner, scope.issuer), db=store, course=course)
+    if as_json:
+        print_json({"issuer": scope.issuer, "learner": learner, "tables": counts})
+    else:
+        say(f"Erased {_rows(counts)}.")
+        say("Not reached: an LMS's or LRS's own copy, backups, log files and earlier exports.")
+
+
+def _who(learner: str, issuer: str | None) -> "str | LearnerId":
+    from drillkit.lms import LearnerId
+
+    return learner if issuer is None else LearnerId(issuer, learner)
+
+
+def _rows(counts: dict[str, int]) -> str:
+    tables = ", ".join(f"{count:,} in {name}" for name, count in counts.items())
+    return f"{sum(counts.values()):,} rows ({tables})"

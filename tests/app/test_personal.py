@@ -1,0 +1,156 @@
+import json
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import requests
+import sqlalchemy as sa
+
+from drillkit import DrillkitWarning, Event, InputError
+from drillkit.app import GradedSession, erase_learner, export_learner, grade_log
+from drillkit.app._store import Store
+from drillkit.lms import LRS, LearnerId
+from tests.support.classes import LMS, contents, school_on, tables_with
+from tests.support.play import drill, overall, rounds
+
+# A new table belongs here only if it holds nothing about any learner. Otherwise give it `issuer`
+# and `learner` columns, or a foreign key with ON DELETE CASCADE to a table that has them.
+IMPERSONAL = {
+    "app_drills",
+    "app_instructors",
+    "app_titles",
+    "app_version",
+    "lms_destinations",
+    "lms_version",
+}
+SAID = [*rounds(1, 0), Event(200, "chat", data={"said": "quokka-words " * 2000})]
+TRACES = ("quokka-id", "Quokka Name", "quokka-words")
+
+
+def test_every_table_is_searched_or_known_to_be_impersonal(tmp_path):
+    code = "from drillkit.app._personal import *; print(*(t.name for t in learner_tables()))"
+    run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    with Store(tmp_path / "play.db") as store:
+        tables = set(sa.inspect(store.engine).get_table_names())
+    assert tables - set(run.stdout.split()) == IMPERSONAL
+
+
+def test_erasure_leaves_nothing_of_one_learner_and_all_of_the_others(any_db, fake_lrs, tmp_path):
+    lrs = LRS(fake_lrs.url)
+    with school_on(any_db) as school:
+        school.play("bob", 1, report_to=lrs)
+        school.play("quokka", 1, issuer="other", report_to=lrs)
+        school.store.outbox.deliver(lrs)
+        before = contents(school.store.engine)
+        own = {"name": "Quokka Name", "events": SAID, "report_to": lrs}
+        school.play("quokka-id", **own)
+        school.store.outbox.deliver(lrs)
+        school.play("quokka-id", **own, course="c2", close=False)
+        school.service.pairing_code(school.play("quokka-id", **own, preview=True))
+        statement = {
+            "actor": {"account": {"homePage": LMS, "name": "quokka-id"}},
+            "verb": {"id": "https://example.org/jumped"},
+            "object": {"id": "https://example.org/wall"},
+        }
+        school.store.outbox.queue([statement], to=lrs)
+        exported = export_learner("quokka-id", tmp_path / "own.json", db=any_db)
+        assert erase_learner("quokka-id", db=any_db) == exported
+        after = contents(school.store.engine)
+        assert after == before
+        assert set(exported) >= {"app_sessions", "app_entries", "app_attempts", "lms_messages"}
+        for file in tmp_path.glob("play.db*"):  # while the server still has it open
+            assert not [text for text in TRACES if text.encode() in file.read_bytes()], file
+
+
+def test_an_export_has_the_learner_s_data_and_no_secret(any_db, fake_lrs, tmp_path):
+    with school_on(any_db) as school:
+        back = f"{LMS}/back?sesskey=hush"
+        school.play("ann", 0.5, name="Ann", report_to=LRS(fake_lrs.url), return_url=back)
+        school.play("ann", 1, issuer="other", name="Namesake")
+    export_learner(LearnerId(LMS, "ann"), path := tmp_path / "ann.json", db=any_db)
+    found = json.loads(text := path.read_text("utf-8"))
+    assert (found["format"], found["issuer"], found["learner"]) == (1, LMS, "ann")
+    tables = found["tables"]
+    assert [(row["label"], row["grade"]["score"]) for row in tables["app_sessions"]] == [
+        ("Ann", 0.5)
+    ]
+    assert list(map(Event.from_dict, tables["app_entries"][0]["content"]["events"])) == rounds(0.5)
+    assert tables["app_attempts"][0]["verdicts"]["fast"]["reason"] == "late"
+    assert {row["body"]["actor"]["account"]["name"] for row in tables["lms_messages"]} == {"ann"}
+    assert set(tables["app_tokens"][0]) == {"kind", "session", "expires"}
+    assert "hush" not in text
+
+
+def test_a_game_that_is_open_cannot_bring_the_data_back(any_db, fake_lrs):
+    with school_on(any_db) as school:
+        started = school.play("quokka-id", 1, report_to=LRS(fake_lrs.url), close=False)
+
+        def call(path, **body):
+            headers = {"Authorization": f"Bearer {started.token}"}
+            return requests.post(f"{school.url}/v1/session/{path}", json=body, headers=headers)
+
+        events = [event.to_dict() for event in rounds(0)]
+        assert call("events", batch=2, events=events).status_code == 200
+        erase_learner("quokka-id", db=any_db)  # as another process would
+        for batch in (2, 9, 3, 1):
+            assert call("events", batch=batch, events=events).status_code == 401
+        assert call("close").status_code == 401
+        assert tables_with(school.store.engine, "quokka-id", started.session) == set()
+        fresh = school.play("quokka-id", 0.5)
+        with school.service.live.open(fresh.row) as keeper:
+            assert keeper.learner().mastery("report").responses == 1
+
+
+def test_erasure_in_the_midst_of_play_leaves_nothing(any_db, fake_lrs):
+    playing = threading.Barrier(4)
+
+    def play(store):
+        session = GradedSession(drill(), "quokka-id", db=store, report_to=fake_lrs.url)
+        playing.wait(30)
+        with pytest.raises(InputError, match="erased"):
+            for number in range(100_000):
+                session.respond({"report": number % 2})
+
+    with Store(any_db) as store, ThreadPoolExecutor() as pool:
+        games = [pool.submit(play, store) for _ in range(3)]
+        playing.wait(30)
+        erase_learner("quokka-id", db=store)
+        for game in games:
+            game.result()
+        assert tables_with(store.engine, "quokka-id") == set()
+        store.outbox.deliver(held=True)
+    assert overall(fake_lrs) == []
+
+
+def test_a_reader_that_keeps_traces_in_the_file_is_reported(tmp_path, monkeypatch):
+    monkeypatch.setattr("drillkit.lms._database.LOCK_TIMEOUT", 0.05)
+    grade_log(drill(), {"ann": rounds(0)})
+    with Store() as reader, reader.transaction(write=False) as rows:
+        rows.connection.exec_driver_sql("SELECT * FROM app_sessions").all()
+        with pytest.warns(DrillkitWarning, match="traces may remain"):
+            assert erase_learner("ann")["app_sessions"] == 1
+
+
+def test_the_commands_export_and_erase_only_what_is_meant(cli, tmp_path, monkeypatch):
+    for namespace in ("class-7", "class-8"):
+        grade_log(drill(), {"007": rounds(0)}, namespace=namespace)
+    one, path = ["007", "--issuer", "class-7"], tmp_path / "007.json"
+    for args, cause in [
+        (["erase-learner", "007", "--yes"], "class-7, class-8"),
+        (["erase-learner", "7", "--yes"], "nothing is stored"),
+        (["erase-learner", *one, "--course", "c1", "--yes"], "in course 'c1'"),
+        (["erase-learner", *one], "add --yes"),
+        (["export-learner", *one, "-o", tmp_path / "default.db"], ".json"),
+    ]:
+        run = cli("data", *args)
+        assert (run.code, cause in run.err) == (2, True), run.err
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    monkeypatch.setattr("sys.stdin.readline", lambda: "n\n")
+    assert cli("data", "erase-learner", *one).code == 1
+    tables = cli("data", "export-learner", *one, "-o", path, "--json").json["tables"]
+    assert tables == {"app_sessions": 1, "app_entries": 1, "app_attempts": 1}
+    assert cli("data", "erase-learner", *one, "--yes", "--json").json["tables"] == tables
+    assert "LMS's or LRS's own copy" in cli("data", "erase-learner", "007", "--yes").out
+    assert cli("data", "list").out == "No play is stored.\n"
