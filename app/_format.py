@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from datetime import UTC, datetime
 
 
 def percent(share: float) -> str:
@@ -22,6 +23,24 @@ def chance(value: float) -> str:
     if value >= 0.1:
         return f"{value:.0%}"
     return f"1 in {float(f'{1 / value:.2g}'):,.0f}" if value >= 1e-6 else "under 1 in a million"
+
+
+def many(count: int, noun: str) -> str:
+    """Count things.
+
+    >>> many(1, "learner"), many(1200, "session")
+    ('1 learner', '1,200 sessions')
+    """
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def moment(seconds: float) -> str:
+    """Show a time, given in seconds since 1970.
+
+    >>> moment(86400.5)
+    '1970-01-02 00:00 UTC'
+    """
+    return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M} UTC"
 
 
 def knobs(values: Mapping[str, object]) -> str:

@@ -4,7 +4,7 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from drillkit.app._format import chance, knobs, percent
+from drillkit.app._format import chance, knobs, many, moment, percent
 
 
 def render(template: str, **values: object) -> bytes:
@@ -20,5 +20,5 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.filters.update(chance=chance, knobs=knobs, percent=percent)
+    pages.filters.update(chance=chance, knobs=knobs, many=many, moment=moment, percent=percent)
     return pages

@@ -67,6 +67,7 @@ class Service:
     ) -> None:
         served = load_served(drills)
         self.drills = {key: each.model.drill for key, each in served.items()}
+        self.models = {key: each.model for key, each in served.items()}
         self.settings = settings
         self.store = Store(db)
         self.live = LiveSessions(self.store, served)

@@ -96,7 +96,8 @@ def test_responses_are_in_each_learner_s_order_of_play(any_db, tmp_path):
         second.observe_many(rounds(0.5, speed=0.25))
         other.respond({"report": 0.3}, item="007")
         first.respond({"safety": 1}, item="-x", knobs={"speed": 1})
-    assert export_play("responses", path := tmp_path / "responses.csv", db=any_db) == 4
+    path = tmp_path / "responses.csv"
+    assert export_play("responses", path, db=any_db) == 4
     found = read_table(path)
     assert list(found.columns) == ["learner", "objective", "correct", "item", "time", "speed"]
     columns = [found.text(name) for name in found.columns if name != "time"]

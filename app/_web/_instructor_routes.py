@@ -1,0 +1,169 @@
+"""The instructor pages' routes: signing in, looking, downloading, retrying and erasing."""
+
+import logging
+import re
+from collections.abc import Callable, Coroutine, Iterator
+from dataclasses import replace
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import StreamingResponse
+from fastapi.routing import APIRoute
+
+from drillkit.app import _deliveries, _export, _personal
+from drillkit.app._rows import SessionRow
+from drillkit.app._scope import Scope
+from drillkit.app._web import _instructor_pages as pages
+from drillkit.app._web._errors import Refusal
+from drillkit.app._web._guard import address_of
+from drillkit.app._web._instructors import HOME, Posted, Visit, Visitor, admit_admin, visit
+from drillkit.app._web._rate import RateLimit
+from drillkit.app._web._service import service_of
+
+WRONG_TOKENS = 10  # a minute, from one address
+
+log = logging.getLogger("drillkit.server")
+
+
+class _Route(APIRoute):
+    """Shows a refusal as a page that leads on: to signing in, or back to the assignments."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def answer(request: Request) -> Response:
+            try:
+                return await handle(request)
+            except Refusal as refusal:
+                request.scope["drillkit.error"] = refusal.code
+                if known := getattr(request.state, "visit", None):
+                    shown = {"title": HTTPStatus(refusal.status).phrase, "message": str(refusal)}
+                    page: Response = known.page(
+                        "instructor_refusal.html", HOME, status=refusal.status, **shown
+                    )
+                else:
+                    page = _sign_in_page(request, str(refusal), refusal.status)
+                page.headers.update(refusal.headers)
+                return page
+
+        return answer
+
+
+router = APIRouter(prefix=HOME, route_class=_Route)
+
+
+@router.get("")
+@router.get("/{page:path}")
+def ask_to_sign_in(request: Request) -> Response:
+    """No GET shows anything. After a reload or Back, the page's script posts its key again."""
+    return _sign_in_page(request, None, 200)
+
+
+@router.post("/sign-in")
+def sign_in(request: Request, fields: Posted) -> Response:
+    service, state = service_of(request), request.app.state
+    if not hasattr(state, "wrong_tokens"):
+        state.wrong_tokens = RateLimit(WRONG_TOKENS / 60, WRONG_TOKENS, "wrong tokens")
+    state.wrong_tokens.spend(address_of(request))
+    if not service.is_admin(fields["token"].strip()):
+        raise Refusal(401, "That is not the admin token.")
+    state.wrong_tokens.refund(address_of(request))
+    return pages.home(visit(request, {"key": admit_admin(service)}))
+
+
+@router.post("/sign-out")
+def sign_out(visitor: Visitor) -> Response:
+    visitor.sign_out()
+    return _sign_in_page(visitor.request, "You are signed out.", 200)
+
+
+@router.post("")
+def home(visitor: Visitor) -> Response:
+    return pages.home(visitor)
+
+
+@router.post("/class")
+def show_class(visitor: Visitor) -> Response:
+    return pages.whole_class(visitor)
+
+
+@router.post("/class/retry")
+def retry_class(visitor: Visitor) -> Response:
+    return pages.whole_class(visitor, _retried(visitor, visitor.assignment()))
+
+
+@router.post("/class/{name}.{form}")
+def download_table(visitor: Visitor, name: str, form: str) -> Response:
+    if name not in _export.TABLES or form not in ("csv", "jsonl"):
+        raise Refusal(404, "there is no such table")
+    scope = visitor.assignment()
+    table = _export.TABLES[name](visitor.service.store, scope)
+    title = pages.title_of(visitor, scope)
+    return _download(table.csv() if form == "csv" else table.jsonl(), f"{title} {name}", form)
+
+
+@router.post("/learner")
+def show_learner(visitor: Visitor) -> Response:
+    return pages.learner(visitor)
+
+
+@router.post("/learner/retry")
+def retry_learner(visitor: Visitor) -> Response:
+    scope, row = _learner(visitor)
+    own = replace(Scope.assignment_of(row), learner=scope.learner)
+    return pages.learner(visitor, _retried(visitor, own))
+
+
+@router.post("/learner/data.json")
+def download_learner(visitor: Visitor) -> Response:
+    scope, row = _learner(visitor)
+    content = _personal.as_bytes(_personal.record(visitor.service.store, scope))
+    _log(visitor, "exported a learner")
+    return _download(iter([content]), f"learner {row.learner}", "json")
+
+
+@router.post("/learner/erase")
+def erase_learner(visitor: Visitor) -> Response:
+    if visitor.fields["confirm"] != "yes":
+        return pages.confirm_erasure(visitor)
+    scope, store = _learner(visitor)[0], visitor.service.store
+    _personal.erase(store, scope)
+    _log(visitor, "erased a learner")
+    notice = "The learner's data is erased. The LMS and any LRS keep their own copies."
+    if problem := _personal.scrub(store):
+        log.warning("%s", problem)
+        notice += " Traces may remain in the database's file; tell the server's admin."
+    return pages.home(visitor, notice)
+
+
+def _learner(visitor: Visit) -> tuple[Scope, SessionRow]:
+    with visitor.service.store.transaction(write=False) as rows:
+        return visitor.learner(rows)
+
+
+def _retried(visitor: Visit, scope: Scope) -> str:
+    if _deliveries.retry(visitor.service.store, scope):
+        return "What was refused is on its way again. Refresh in a moment to see how it went."
+    return "Nothing was left to retry."
+
+
+def _log(visitor: Visit, action: str) -> None:
+    """Note who acted, but not on whom: the log is beyond erasure."""
+    by = "admin" if visitor.is_admin else "instructor"
+    log.info(action, extra={"fields": {"by": by, **visitor.scope.fields}})
+
+
+def _sign_in_page(request: Request, message: str | None, status: int) -> Response:
+    service = service_of(request)
+    values = {"message": message, "has_admin": service.settings.admin_token is not None}
+    return service.page(
+        request, "instructor_sign_in.html", status=status, title="Sign in", **values
+    )
+
+
+def _download(content: Iterator[bytes], name: str, suffix: str) -> Response:
+    words = "-".join(re.findall("[a-z0-9]+", name.lower()))[-100:].lstrip("-")
+    kind = {"csv": "text/csv", "json": "application/json", "jsonl": "application/jsonl"}[suffix]
+    saved = {"Content-Disposition": f'attachment; filename="{words}.{suffix}"'}
+    return StreamingResponse(content, headers=saved, media_type=kind)

@@ -1,0 +1,124 @@
+"""The instructor pages in Chromium: in another site's frame with no cookies, and by keyboard."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from drillkit.lms import LRS
+from tests.support.browser import launch_chromium
+from tests.support.classes import school_on, tables_with
+from tests.support.play import overall
+from tests.support.server import ADMIN, eventually
+
+
+@pytest.fixture
+def school(tmp_path):
+    with school_on(tmp_path / "play.db", deliver=True) as running:
+        yield running
+
+
+def press(page, control, key="Enter"):
+    """Reach a control with Tab alone, and press a key on it."""
+    control.wait_for()
+    for _ in range(40):
+        page.keyboard.press("Tab")
+        if control.evaluate("it => it === document.activeElement && document.hasFocus()"):
+            page.keyboard.press(key)
+            return
+    raise AssertionError(f"the keyboard does not reach {control}")
+
+
+def test_an_instructor_works_by_keyboard_in_a_frame_without_cookies(
+    playwright, school, site, fake_lrs, tmp_path
+):
+    fake_lrs.refuse = lambda batch: (400, {}, "no such course")
+    school.play("quokka-id", 0.5, name="<i>Ann</i>", report_to=LRS(fake_lrs.url))
+    eventually(lambda: not school.store.outbox.counts()["waiting"])
+    fake_lrs.refuse = lambda batch: None
+    key = school.instructor()
+    (folder := tmp_path / "lms").mkdir()
+    (folder / "index.html").write_text(
+        f"""<iframe name="tool" width="900" height="600"></iframe>
+        <form method="post" target="tool" action="{school.url}/instructor">
+        <input type="hidden" name="key" value="{key}"></form>
+        <script>document.forms[0].submit()</script>"""
+    )
+    with launch_chromium(playwright, "--test-third-party-cookie-phaseout") as chromium:
+        page, seen, errors = chromium.new_page(), [], []
+        page.on("request", lambda each: seen.append((each.url, each.headers.get("referer"))))
+        page.on("pageerror", lambda error: errors.append(error))
+        page.goto(site(folder, "localhost"))
+        tool = page.frame_locator("iframe")
+        press(page, tool.get_by_role("link", name="Alarm"))
+        press(page, tool.get_by_role("button", name="Retry refused results"))
+        eventually(lambda: overall(fake_lrs) == [("quokka-id", 0.5)])
+        set_cookie = (
+            "() => { document.cookie = 'a=1; SameSite=None; Secure'; return document.cookie }"
+        )
+        expect(tool.get_by_role("status")).to_contain_text("on its way again")
+        assert tool.locator("body").evaluate(set_cookie) == ""
+        with page.expect_download() as grades:
+            press(page, tool.get_by_role("button", name="Download grades"))
+        assert grades.value.suggested_filename == "alarm-week1-grades.csv"
+        assert "quokka-id,<i>Ann</i>,,0.5,false" in grades.value.path().read_text("utf-8")
+        press(page, tool.get_by_role("link", name="<i>Ann</i>"))
+        expect(tool.locator("#kept")).to_have_text("✗ 50% fail")
+        tool.locator("body").evaluate("() => setTimeout(() => history.back())")
+        press(page, tool.get_by_role("link", name="<i>Ann</i>"))
+        press(page, tool.get_by_role("button", name="Erase their data"))
+        with page.expect_download() as data:
+            press(page, tool.get_by_role("button", name="Download it first"))
+        assert json.loads(data.value.path().read_bytes())["learner"] == "quokka-id"
+        press(page, tool.get_by_role("checkbox"), "Space")
+        press(page, tool.get_by_role("button", name="Erase their data"))
+        expect(tool.get_by_role("status")).to_contain_text("is erased")
+    assert tables_with(school.store.engine, "quokka-id") == set()
+    assert key not in repr(seen)
+    assert errors == []
+
+
+def test_an_admin_signs_in_reloads_goes_back_and_signs_out(page, school):
+    for name in ("Ann", "Bob"):
+        school.play(name.lower(), 1, name=name)
+    heading = page.get_by_role("heading", level=1)
+    page.goto(f"{school.url}/instructor")
+    page.get_by_label("Admin token").fill("a guess")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("not the admin token")
+    page.get_by_label("Admin token").fill(ADMIN)
+    page.keyboard.press("Enter")
+    page.get_by_role("link", name="Alarm").click()
+    page.get_by_label("Name or id").fill("bo")
+    page.keyboard.press("Enter")
+    expect(page.locator("#grades tbody th")).to_have_text(["Bob"])
+    page.get_by_role("link", name="Bob").click()
+    page.wait_for_url("**/learner?of=2")
+    shared = page.context.new_page()
+    shared.goto(page.url)
+    expect(shared.get_by_label("Admin token")).to_be_visible()
+    page.reload(wait_until="commit")
+    expect(heading).to_have_text("Bob")
+    page.wait_for_load_state()
+    page.go_back(wait_until="commit")
+    expect(page.locator("#grades tbody th")).to_have_text(["Bob"])
+    page.wait_for_load_state()
+    page.go_forward(wait_until="commit")
+    expect(heading).to_have_text("Bob")
+    page.get_by_role("link", name="Sign out").click()
+    expect(heading).to_have_text("Sign in")
+    page.go_back(wait_until="commit")
+    page.wait_for_url("**/learner?of=2")
+    expect(page.get_by_role("alert")).to_have_text("You are signed out.")
+
+
+def test_the_pages_work_without_scripts(browser, school):
+    school.play("ann", 1)
+    with browser.new_context(java_script_enabled=False) as context:
+        page = context.new_page()
+        page.goto(f"{school.url}/instructor")
+        page.get_by_label("Admin token").fill(ADMIN)
+        page.keyboard.press("Enter")
+        page.get_by_role("link", name="Alarm").click()
+        page.get_by_role("link", name="ann").click()
+        expect(page.locator("#kept")).to_have_text("✓ 100% pass")

@@ -1,0 +1,94 @@
+"""A server in this process, with classes that play on it and instructors who look at them."""
+
+import re
+import socket
+import threading
+from contextlib import contextmanager
+from html import unescape
+
+import requests
+import sqlalchemy as sa
+import uvicorn
+
+from drillkit.app import ServerSettings, create_app
+from drillkit.app._journal import Entry
+from drillkit.app._web._instructors import admit_instructor
+from drillkit.app._web._service import Launch
+from drillkit.lms import LearnerId
+from tests.support.play import ID, drill, rounds
+from tests.support.server import ADMIN, eventually
+
+LMS = "https://lms.example.org"
+WEEK_1 = {"issuer": LMS, "course": "c1", "drill": ID, "assignment": "week1"}
+
+
+class School:
+    def __init__(self, service, url):
+        self.service, self.url, self.store = service, url, service.store
+
+    def play(self, learner, *scores, issuer=LMS, events=None, close=True, **launch):
+        """Launch and play a session, in week 1 of course c1 unless told otherwise."""
+        launch = {"via": "lti", "course": "c1", "assignment": "week1"} | launch
+        launch.setdefault("drill", self.service.drills.get(ID))
+        started = self.service.start(Launch(learner=LearnerId(issuer, learner), **launch))
+        with self.service.live.open(started.row) as keeper:
+            keeper.commit(Entry(tuple(events or rounds(*scores)), batch=1, close=close))
+        return started
+
+    def instructor(self, course="c1", issuer=LMS, titles=None):
+        return admit_instructor(self.service, issuer, course, titles or {})
+
+    def admin(self):
+        return key_in(self.post("/sign-in", None, token=ADMIN).text)
+
+    def post(self, path, key, query=None, **fields):
+        url = f"{self.url}/instructor{path}"
+        return requests.post(url, {"key": key, **fields}, params=query, timeout=60)
+
+
+@contextmanager
+def school_on(db, drills=None, **settings):
+    settings = ServerSettings(**{"admin_token": ADMIN, "deliver": False, "rate": 0} | settings)
+    app = create_app(drills or [drill()], db=db, settings=settings)
+    server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        thread.start()
+        try:
+            eventually(lambda: server.started)
+            yield School(app.state.service, url)
+        finally:
+            server.should_exit = True
+            thread.join(30)
+
+
+def key_in(page):
+    return re.search(r'name="key" value="([^"]+)"', page)[1]
+
+
+def words(html):
+    return " ".join(unescape(re.sub(r"(?s)<style>.*?</style>|<[^>]*>", " ", html)).split())
+
+
+def table(page, name):
+    """Return the text of the cells below the head of the table in the element with this id."""
+    body = re.search(rf'(?s)id="{name}".*?<tbody>(.*?)</tbody>', page)[1]
+    rows = re.findall(r"(?s)<tr>(.*?)</tr>", body)
+    return [list(map(words, re.findall(r"(?s)<t[dh]\b.*?</t[dh]>", row))) for row in rows]
+
+
+def contents(engine):
+    """Return every row of every table that the database has, as text by table."""
+    found = sa.MetaData()
+    found.reflect(engine)
+    with engine.connect() as connection:
+        return {
+            name: sorted(map(repr, connection.execute(each.select())))
+            for name, each in found.tables.items()
+        }
+
+
+def tables_with(engine, *texts):
+    found = contents(engine).items()
+    return {name for name, rows in found if any(text in row for row in rows for text in texts)}
