@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
 import sqlalchemy as sa
@@ -15,7 +15,7 @@ from drillkit.lms._locks import editing
 from drillkit.lms._tables import DELIVERED, DISCARDED, PARKED, WAITING, destinations, messages
 
 STATES = ("refused", "delayed", "discarded", "held", "waiting", "delivered")  # the worst first
-TROUBLE = STATES[:3]
+TROUBLE = STATES[:2]
 
 _m, _s = messages.c, sessions.c
 
@@ -52,8 +52,14 @@ class Deliveries:
 
     def of(self, played: Iterable[SessionRow]) -> list[Sending]:
         """Return the worst state at each destination, and the worst of those first."""
-        keys = ((row.issuer, row.learner, row.name) for row in played)
-        own = [each for key in keys for each in self._sessions.get(key, ())]
+        own = [
+            # cmi5 queues a session's result only at its end.
+            replace(each, state="held")
+            if (each.kind, each.state, row.closed) == ("cmi5", "delivered", False)
+            else each
+            for row in played
+            for each in self._sessions.get((row.issuer, row.learner, row.name), ())
+        ]
         worst: dict[tuple[str, str], Sending] = {}
         for each in sorted(own, key=lambda each: (STATES.index(each.state), each.host)):
             worst.setdefault((each.kind, each.host), each)
@@ -74,15 +80,33 @@ def in_trouble(rows: Rows, scope: Scope) -> set[Scope]:
 
 
 def retry(store: Store, scope: Scope) -> int:
-    """Make refused messages wait again, and return how many. A superseded one stays as it is."""
-    refused = (_m.state == PARKED, _m.stands | _m.fingerprint.is_(None), _about(scope))
+    """Make refused messages wait again, and return how many. A superseded one stays as it is.
+
+    One that was discarded, or might overwrite a teacher's grade, is retried only for one learner.
+    """
+    from drillkit.lms._lti._sender import _UNSURE  # requests and jwt are slow to import
+
+    if scope.learner is None:
+        chosen = (_m.state == PARKED) & _m.error.is_distinct_from(_UNSURE)
+    else:
+        chosen = _m.state.in_([PARKED, DISCARDED])
+    chosen &= _m.stands | _m.fingerprint.is_(None)
+    return _change(store, chosen & _about(scope), state=WAITING, error=None)
+
+
+def discard(store: Store, scope: Scope) -> int:
+    """Give up on refused messages, and return how many."""
+    return _change(store, (_m.state == PARKED) & _about(scope), state=DISCARDED)
+
+
+def _change(store: Store, chosen: sa.ColumnElement[bool], **values: str | None) -> int:
     with store.transaction(write=False) as rows:
-        queues = rows.connection.scalars(sa.select(_m.destination).where(*refused).distinct()).all()
+        queues = rows.connection.scalars(sa.select(_m.destination).where(chosen).distinct()).all()
     count = 0
     for queue in queues:
         with editing(store.engine, queue) as connection:
-            again = messages.update().where(*refused, _m.destination == queue)
-            count += connection.execute(again.values(state=WAITING, error=None)).rowcount
+            update = messages.update().where(chosen, _m.destination == queue)
+            count += connection.execute(update.values(values)).rowcount
     return count
 
 

@@ -28,13 +28,15 @@ from drillkit.lms._database import Database
 from drillkit.lms._locks import editing
 from drillkit.lms._queue import parts
 from drillkit.lms._statements import _actor
-from drillkit.lms._tables import messages
+from drillkit.lms._tables import destinations, messages
 
 FORMAT = 1
 
 # Columns that an export leaves out, as they open something. An LMS's return URL may hold a key.
-_SECRET = re.compile(r"auth|digest|nonce|password|secret|token|return_url")
-_JSON_TEXT = {"body", "content", "grade", "holds", "recipients", "summary", "verdicts"}
+_SECRET = re.compile(r"(?i)auth|digest|nonce|password|secret|token|return_?url")
+_JSON_TEXT = {"body", "content", "grade", "holds", "outcome", "summary", "verdicts"}
+_LAUNCH_TEXT = {"recipients", "terms"}  # JSON from an LMS, whose keys are sifted like columns
+_PERSONAL_QUEUES = ["cmi5"]  # the kinds of destination whose address names one learner
 
 _Owned = dict[sa.Table, sa.ColumnElement[bool]]
 _m, _s = messages.c, sessions.c
@@ -136,10 +138,12 @@ def erase(store: Store, scope: Scope) -> dict[str, int]:
         # This waits for any batch that is being stored, and so sees what that one queues.
         run(sa.select(_s.id).where(scope.everything).order_by(_s.id).with_for_update())
         owned = _owned(rows, scope)
+        sending = sa.select(_m.destination).where(owned[messages]).order_by(_m.id)
+        queues = set(run(sending.with_for_update()).scalars())
         counts = _counts(rows, owned)
-        queues = set(run(sa.select(_m.destination).where(owned[messages])).scalars())
         names = run(sa.select(_s.name).where(scope.everything)).scalars().all()
-        for table in sorted(filter(_names_learner, owned), key=lambda table: table is sessions):
+        others = [table for table in owned if table not in (messages, sessions)]
+        for table in (*filter(_names_learner, others), messages, sessions):
             run(table.delete().where(owned[table]))
     # A courier that was settling one of the messages may have queued a copy of it meanwhile.
     copies = messages.delete().where(_is(messages, scope))
@@ -147,6 +151,9 @@ def erase(store: Store, scope: Scope) -> dict[str, int]:
         with editing(store.engine, queue) as connection:
             for part in parts(names):
                 connection.execute(copies.where(_m.session.in_(part)))
+            unused = ~sa.exists().where(_m.destination == queue)
+            own = destinations.c.kind.in_(_PERSONAL_QUEUES)
+            connection.execute(destinations.delete().where(destinations.c.id == queue, own, unused))
     return counts
 
 
@@ -219,16 +226,17 @@ def _owned(rows: Rows, scope: Scope) -> _Owned:
 
 
 def _in_course(table: sa.Table, scope: Scope, whole: bool) -> sa.ColumnElement[bool]:
-    """Tie a row to a course by its own column or by its session's name.
+    """Tie a row to a course by its session's name, or by the subject of that session's messages.
 
     A row with neither is shared by the learner's courses, and goes with the last of them.
     """
     if scope.course is None:
         return sa.true()
-    if "course" in table.c:
-        return sa.func.coalesce(table.c.course, "") == scope.course
     if "session" in table.c and isinstance(table.c.session.type, sa.Text):
         return table.c.session.in_(sa.select(_s.name).where(scope.everything))
+    if "subject" in table.c:
+        about = _is(messages, scope), _in_course(messages, scope, whole)
+        return table.c.subject.in_(sa.select(_m.subject).where(*about))
     return sa.true() if whole else sa.false()
 
 
@@ -251,7 +259,12 @@ def _counts(rows: Rows, owned: _Owned) -> dict[str, int]:
 
 
 def _value(column: str, value: object) -> object:
-    if column in _JSON_TEXT and isinstance(value, str):
+    if column in _JSON_TEXT | _LAUNCH_TEXT and isinstance(value, str):
+        hook = _sifted if column in _LAUNCH_TEXT else None
         with suppress(ValueError):
-            return json.loads(value, parse_constant=str)
+            return json.loads(value, parse_constant=str, object_hook=hook)
     return value
+
+
+def _sifted(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if not _SECRET.search(name)}

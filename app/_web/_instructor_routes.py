@@ -110,9 +110,13 @@ def show_learner(visitor: Visitor) -> Response:
 
 @router.post("/learner/retry")
 def retry_learner(visitor: Visitor) -> Response:
-    scope, row = _learner(visitor)
-    own = replace(Scope.assignment_of(row), learner=scope.learner)
-    return pages.learner(visitor, _retried(visitor, own))
+    return pages.learner(visitor, _retried(visitor, _own_assignment(visitor)))
+
+
+@router.post("/learner/discard")
+def discard_results(visitor: Visitor) -> Response:
+    _deliveries.discard(visitor.service.store, _own_assignment(visitor))
+    return pages.learner(visitor, "What was refused is discarded. The LMS keeps what it has.")
 
 
 @router.post("/learner/data.json")
@@ -142,10 +146,15 @@ def _learner(visitor: Visit) -> tuple[Scope, SessionRow]:
         return visitor.learner(rows)
 
 
+def _own_assignment(visitor: Visit) -> Scope:
+    row = _learner(visitor)[1]
+    return replace(Scope.assignment_of(row), learner=row.learner)
+
+
 def _retried(visitor: Visit, scope: Scope) -> str:
     if _deliveries.retry(visitor.service.store, scope):
         return "What was refused is on its way again. Refresh in a moment to see how it went."
-    return "Nothing was left to retry."
+    return "Nothing was left to retry from here."
 
 
 def _log(visitor: Visit, action: str) -> None:

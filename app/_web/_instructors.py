@@ -17,6 +17,7 @@ from fastapi import Depends, Request, Response
 
 from drillkit.app._rows import _INSERTS, SESSION, Rows, SessionRow
 from drillkit.app._scope import Scope
+from drillkit.app._standings import known_titles
 from drillkit.app._tables import instructors, sessions, titles
 from drillkit.app._web._errors import Refusal
 from drillkit.app._web._service import Service, _storable, service_of
@@ -28,27 +29,28 @@ KEY_LIFE = 4 * 3600.0  # seconds
 _i = instructors.c
 
 
-def admit_instructor(
-    service: Service, issuer: str, course: str, named: Mapping[str, str | None]
-) -> str:
-    """Return a key to one course, for someone whom its LMS has vouched for as its instructor.
+def keep_titles(service: Service, issuer: str, course: str, named: Mapping[str, str | None]) -> None:
+    """Note what an LMS calls some assignments of a course, and under "" the course itself."""
+    where = {"issuer": issuer, "course": _storable(course)}
+    with service.store.transaction(write=False) as rows:
+        known = known_titles(rows, Scope(**where))
+    for assignment, given in named.items():
+        row = where | {"assignment": _storable(assignment)}
+        title = _storable(given and given[:200])
+        if title and known.get(tuple(row.values())) != title:
+            with service.store.transaction() as rows:
+                insert = _INSERTS[rows.connection.dialect.name](titles).values(**row, title=title)
+                change = {"index_elements": titles.primary_key, "set_": {"title": title}}
+                rows.connection.execute(insert.on_conflict_do_update(**change))
 
-    `named` has titles by assignment, and the course's own under "".
-    """
+
+def admit_instructor(service: Service, issuer: str, course: str) -> str:
+    """Return a key to one course, for someone whom its LMS has vouched for as its instructor."""
     where = {"issuer": issuer, "course": _storable(course)}
     if not all(where.values()):
         raise Refusal(403, "the LMS did not say which course this is")
     key = secrets.token_urlsafe(32)
     with service.store.transaction() as rows:
-        insert = _INSERTS[rows.connection.dialect.name](titles)
-        for assignment, title in named.items():
-            if title := _storable(title):
-                row = insert.values(**where, assignment=_storable(assignment), title=title)
-                rows.connection.execute(
-                    row.on_conflict_do_update(
-                        index_elements=titles.primary_key, set_={"title": title}
-                    )
-                )
         _keep(rows, _digest(key), where)
     return key
 

@@ -198,6 +198,8 @@ def test_refused_results_are_shown_and_retried_one_learner_or_all(school, fake_l
     assert states(show="trouble") == ["✗ Refused"] * 2
     assert "not all delivered" in school.post("", key).text
     assert "no such course" in school.post("/learner", key, {"of": ann.row.id}).text
+    school.post("/learner/discard", key, {"of": ann.row.id})
+    assert states()[:2] == ["Discarded", "✗ Refused"]
     school.post("/learner/retry", key, {"of": ann.row.id})
     assert states()[:2] == ["On its way", "✗ Refused"]
     fake_lrs.script = [(401, {}, "")]

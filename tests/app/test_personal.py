@@ -23,6 +23,10 @@ IMPERSONAL = {
     "app_titles",
     "app_version",
     "lms_destinations",
+    "lms_lti_invitations",
+    "lms_lti_keys",
+    "lms_lti_nonces",
+    "lms_lti_platforms",
     "lms_version",
 }
 SAID = [*rounds(1, 0), Event(200, "chat", data={"said": "quokka-words " * 2000})]

@@ -12,7 +12,7 @@ import uvicorn
 
 from drillkit.app import ServerSettings, create_app
 from drillkit.app._journal import Entry
-from drillkit.app._web._instructors import admit_instructor
+from drillkit.app._web._instructors import admit_instructor, keep_titles
 from drillkit.app._web._service import Launch
 from drillkit.lms import LearnerId
 from tests.support.play import ID, drill, rounds
@@ -36,7 +36,8 @@ class School:
         return started
 
     def instructor(self, course="c1", issuer=LMS, titles=None):
-        return admit_instructor(self.service, issuer, course, titles or {})
+        keep_titles(self.service, issuer, course, titles or {})
+        return admit_instructor(self.service, issuer, course)
 
     def admin(self):
         return key_in(self.post("/sign-in", None, token=ADMIN).text)
