@@ -86,6 +86,7 @@ def retry(store: Store, scope: Scope) -> int:
     """
     from drillkit.lms._lti._sender import _UNSURE  # requests and jwt are slow to import
 
+    chosen: sa.ColumnElement[bool]
     if scope.learner is None:
         chosen = (_m.state == PARKED) & _m.error.is_distinct_from(_UNSURE)
     else:

@@ -29,7 +29,9 @@ KEY_LIFE = 4 * 3600.0  # seconds
 _i = instructors.c
 
 
-def keep_titles(service: Service, issuer: str, course: str, named: Mapping[str, str | None]) -> None:
+def keep_titles(
+    service: Service, issuer: str, course: str, named: Mapping[str, str | None]
+) -> None:
     """Note what an LMS calls some assignments of a course, and under "" the course itself."""
     where = {"issuer": issuer, "course": _storable(course)}
     with service.store.transaction(write=False) as rows:

@@ -10,6 +10,7 @@ from fastapi import APIRouter, Request, Response
 from drillkit.app._settings import origin_of
 from drillkit.app._web import _lti_login, _lti_setup
 from drillkit.app._web._errors import Refusal
+from drillkit.app._web._instructors import address, admit_instructor, keep_titles
 from drillkit.app._web._lti_login import Fields
 from drillkit.app._web._service import Launch, service_of
 from drillkit.lms import LearnerId
@@ -108,6 +109,10 @@ def _open_link(request: Request, claims: Claims) -> Response:
         warnings += [] if claims.platform._hosts(url) else [unregistered(claims.platform, url)]
     if unknown := [name for name in claims.holds if name not in drill.objectives]:
         warnings.append(f"the parameter holds names {unknown[0]!r:.80}, which is no objective here")
+    issuer, course = claims.platform.issuer, claims.course
+    if course:
+        named = {"": claims.title("context"), claims.assignment: claims.title("resource_link")}
+        keep_titles(service, issuer, course, named)
     if claims.user and claims.learns:
         for warning in warnings:
             log.warning("%s: %s", claims.platform.issuer, warning)
@@ -142,6 +147,8 @@ def _open_link(request: Request, claims: Claims) -> Response:
         pass_mark=trial["pass_mark"],
         warnings=warnings,
         ticket=_new_ticket(request, trial, _PREVIEW),
+        key=course and admit_instructor(service, issuer, course),
+        results=address("class", drill=drill.id, assignment=claims.assignment),
     )
 
 

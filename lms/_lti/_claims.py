@@ -92,6 +92,10 @@ class Claims:
         """Tell whether the user teaches this course. Roles in the institution do not count."""
         return bool(self.user and self._course_roles() & _TEACHING) and not self.learns
 
+    def title(self, claim: str) -> str | None:
+        """Return what the LMS calls the "context" or the "resource_link"."""
+        return text(self.table(CLAIM + claim).get("title"))
+
     def custom(self, name: str) -> str | None:
         """Return a custom parameter, unless it is empty or a variable that was not filled in."""
         for key, value in self.table(CLAIM + "custom").items():
