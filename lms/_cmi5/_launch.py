@@ -134,7 +134,8 @@ class Cmi5Launch(Cmi5Recipient):
 
     @property
     def _assignment(self) -> str:
-        return self._launch.registration
+        """The same for a whole class. A learner's id already keeps registrations apart."""
+        return self._launch.terms.activity
 
     @property
     def _account(self) -> str:
