@@ -22,11 +22,9 @@ from drillkit.app._web._upkeep import upkeep
 PAGES: list[APIRouter] = [
     _client_module.router,
     _cmi5.router,
-    _lti.router,
-    _scorm.router,
-    _lti.router,
-    _scorm.router,
     _instructor_routes.router,
+    _lti.router,
+    _scorm.router,
 ]
 
 

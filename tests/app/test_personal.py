@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 import threading
@@ -12,8 +13,9 @@ from drillkit import DrillkitWarning, Event, InputError
 from drillkit.app import GradedSession, erase_learner, export_learner, grade_log
 from drillkit.app._store import Store
 from drillkit.lms import LRS, LearnerId
-from tests.support.classes import LMS, contents, school_on, tables_with
-from tests.support.play import drill, overall, rounds
+from tests.support.classes import LMS, contents, school_on, table, tables_with
+from tests.support.play import ID, drill, overall, rounds
+from tests.support.server import Server, eventually
 
 # A new table belongs here only if it holds nothing about any learner. Otherwise give it `issuer`
 # and `learner` columns, or a foreign key with ON DELETE CASCADE to a table that has them.
@@ -158,3 +160,32 @@ def test_the_commands_export_and_erase_only_what_is_meant(cli, tmp_path, monkeyp
     assert cli("data", "erase-learner", *one, "--yes", "--json").json["tables"] == tables
     assert "LMS's or LRS's own copy" in cli("data", "erase-learner", "007", "--yes").out
     assert cli("data", "list").out == "No play is stored.\n"
+
+
+def test_cmi5_and_scorm_launches_are_shown_exported_and_erased(any_db, cmi5_lms):
+    with school_on(any_db, cmi5_lms=[cmi5_lms.url], deliver=True) as school:
+        key, game = school.admin(), Server.__new__(Server)
+        game.url = school.url
+        school.play("bob", 1)
+        before = contents(school.store.engine)
+        back = f"{cmi5_lms.url}/?sesskey=hush"
+        launched = cmi5_lms.launch(f"{school.url}/cmi5/launch", "quokka-id", returnURL=back)
+        code = re.search(r'id="code"[^>]*>([^<]+)', requests.get(launched.url).text)[1]
+        token = game.post("/v1/pair", json={"code": code}).json()["token"]
+        game.play(token, rounds(1), close=False)
+        eventually(lambda: school.store.outbox.counts()["delivered"])
+        assert "Held during play" in school.post("/learner", key, {"of": 2}).text
+        exported = school.post("/learner/data.json", key, {"of": 2})
+        assert {"lms_cmi5_launches", "lms_cmi5_registrations"} <= set(exported.json()["tables"])
+        assert not [secret for secret in (launched.token, "hush") if secret in exported.text]
+
+        requests.get(cmi5_lms.launch(f"{school.url}/cmi5/launch", "quokka-two").url)
+        assert table(school.post("", key).text, "assignments")[0][2] == "2"
+
+        claimed = game.post("/v1/scorm/launch", json={"drill": ID, "name": "Quokka Name"}).json()
+        game.play(game.post("/v1/pair", json={"code": claimed["code"]}).json()["token"], rounds(0))
+        assert "identity only claimed" in school.post("/learner", key, {"of": 4}).text
+        for number in (2, 3, 4):
+            school.post("/learner/erase", key, {"of": number}, confirm="yes")
+        assert game.send(token, 2, rounds(0)).status_code == 401
+        assert contents(school.store.engine) == before

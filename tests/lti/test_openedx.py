@@ -8,7 +8,9 @@ from urllib.parse import urlencode
 import pytest
 import requests
 
+from drillkit.app._store import Store
 from tests.support import outside
+from tests.support.classes import tables_with
 from tests.support.peers import INSTALL, free_port, running
 from tests.support.play import TEXT
 from tests.support.server import eventually
@@ -108,3 +110,20 @@ def test_a_column_is_made_once_and_a_new_window_opens_if_no_cookie_is_kept(
             play_in(window.value, score)
     block.wait_for(ann=10, bob=5)
     assert block.gradebook()["columns"] == ["drillkit"]
+
+
+def test_a_teacher_sees_the_class_and_erases_a_learner(openedx, tool, cli, strict_browser, play_in):
+    block, drill = Block(openedx, tool, cli), "https://example.org/drills/alarm"
+    with strict_browser() as page:
+        play_in(block.open(page, "quokka", drill=drill), 0.5)
+        block.wait_for(quokka=5)
+        frame = block.open(page, "teacher", "instructor", drill=drill)
+        frame.get_by_role("button", name="Class results").click()
+        assert "50% fail" in frame.locator("#grades").inner_text()
+        frame.locator("#grades").get_by_role("link").click()
+        frame.get_by_role("button", name="Erase their data").click()
+        frame.get_by_role("checkbox").check()
+        frame.get_by_role("button", name="Erase their data").click()
+        frame.get_by_text("is erased").wait_for()
+    with Store() as store:
+        assert tables_with(store.engine, "quokka") == set()
