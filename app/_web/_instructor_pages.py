@@ -122,6 +122,7 @@ def whole_class(visit: Visit, notice: str | None = None) -> Response:
         scope=scope,
         query=query,
         drill=drill,
+        pass_mark=played[-1].pass_mark,
         learners=len(everyone),
         claimed=any(each.claimed for each in everyone),
         overall=tally(grades),

@@ -48,7 +48,7 @@ def test_a_class_is_shown_by_objective_with_each_kept_grade(school):
     school.play("s1", 1, 0.5, name="Zoe")
     school.play("s1", 0, name="Zoe")
     school.play("s2", 0.5, name="ann")
-    school.play("s3", events=rounds(1)[:1], close=False)
+    school.play("s3", events=rounds(1)[:1], close=False, pass_mark=0.4)
     school.play("s1", 1, assignment="week2")
     school.play("teacher", 1, preview=True)
     key = school.instructor(titles={"": "Safety 101", "week1": "First drill"})
@@ -68,6 +68,7 @@ def test_a_class_is_shown_by_objective_with_each_kept_grade(school):
         ["Report", "25%", "0 of 2"],
         ["Stay safe", "100%", "2 of 2"],
     ]
+    assert "a pass mark of 40%" in page
     assert "Passed 1 of 2 Mean grade 62%" in words(page)
 
 
