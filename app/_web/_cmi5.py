@@ -1,5 +1,8 @@
 """Taking a cmi5 launch on a game's behalf."""
 
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
 from fastapi import APIRouter, Request, Response
 
 from drillkit.app._web._errors import Refusal
@@ -8,9 +11,16 @@ from drillkit.lms import Cmi5Error, Cmi5Launch
 
 router = APIRouter()
 
+# A launch waits on its LMS, and must not use up the threads that serve games meanwhile.
+_THREADS = ThreadPoolExecutor(16, thread_name_prefix="drillkit-cmi5")
+
 
 @router.get("/cmi5/launch")
-def launch(request: Request, drill: str | None = None) -> Response:
+async def launch(request: Request, drill: str | None = None) -> Response:
+    return await asyncio.wrap_future(_THREADS.submit(_launch, request, drill))
+
+
+def _launch(request: Request, drill: str | None) -> Response:
     service = service_of(request)
     chosen = service.drill(drill)  # first, as the fetch URL works only once
     query = request.scope["query_string"].decode(errors="replace")

@@ -57,6 +57,7 @@ export interface Session {
   preview: boolean;
   closed: boolean;
   return_url: string | null;
+  preferences: { languages: string[]; audio: boolean | null } | null;
   grade: Grade | null;
   attempts: Attempt[];
   mastery: Record<string, Record<string, unknown>>;

@@ -98,7 +98,7 @@ class Endpoint:
             for found in answer.json()["statements"]:
                 if found["id"] == statement["id"]:
                     return True
-                with suppress(LookupError, TypeError):
+                with suppress(LookupError, TypeError, AttributeError):
                     context = found["context"]
                     if (
                         not own

@@ -1,6 +1,8 @@
 """Graded sessions launched over cmi5, in a Python game and on the server."""
 
 import re
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import parse_qsl, quote, urlsplit
 
 import pytest
@@ -140,6 +142,20 @@ def test_the_server_calls_no_lms_until_one_is_allowed(cmi5_lms, serve):
     answer = visit(cmi5_lms.launch(f"{serve().url}/cmi5/launch").url)
     assert (answer.status_code, cmi5_lms.calls) == (403, [])
     assert "--cmi5-lms" in answer.text
+
+
+def test_a_hanging_lms_holds_up_no_game(cmi5_lms, serve):
+    server = serve("--cmi5-lms", cmi5_lms.url)
+    token, gate = server.open()["token"], threading.Event()
+    cmi5_lms.fail("fetch", 503, times=50, gate=gate)
+    launched = cmi5_lms.launch(f"{server.url}/cmi5/launch")
+    with ThreadPoolExecutor(50) as pool:
+        visits = [pool.submit(visit, launched.url) for _ in range(50)]
+        eventually(lambda: len(cmi5_lms.calls) >= 16)
+        assert server.play(token, rounds(1))["grade"]["passed"]
+        assert not any(each.done() for each in visits)
+        gate.set()
+    assert {each.result().status_code for each in visits} == {502}
 
 
 def test_a_closed_window_and_a_killed_server_lose_no_grade(cmi5_lms, serve, page):

@@ -5,7 +5,7 @@ import json
 import threading
 import uuid
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
@@ -91,6 +91,7 @@ class Cmi5Lms:
         self.violations, self.faults, self.calls = [], [], []
         self._lock = threading.Lock()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server.socket.listen(100)
         self._server.lms = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
@@ -129,7 +130,7 @@ class Cmi5Lms:
     def answer(self, method, url, headers, body):
         path, query = urlsplit(url).path, dict(parse_qsl(urlsplit(url).query))
         what = query.get("stateId") or query.get("profileId") or path.rpartition("/")[2]
-        what = verb_of(json.loads(body)) if (method, what) == ("POST", "statements") else what
+        what = verb_of(_listed(body)[0]) if (method, what) == ("POST", "statements") else what
         token = headers.get("Authorization", "").removeprefix("Basic ")
         session = next((s for s in self.sessions if token == s.token and s.fetches), None)
         with self._lock:
@@ -187,14 +188,16 @@ class Cmi5Lms:
                     {},
                 )
             case "POST", "statements":
-                statement = json.loads(body)
-                for number in broken(statement, session):
-                    self._require(number, False)
-                if any(each["id"] == statement["id"] for each in session.statements):
-                    return 409, "", {}
-                session.statements.append(statement)
+                after = replace(session, statements=list(session.statements))
+                for statement in _listed(body):
+                    for number in broken(statement, after):
+                        self._require(number, False)
+                    if any(each["id"] == statement["id"] for each in after.statements):
+                        return 409, "", {}
+                    after.statements.append(statement)
+                session.statements = after.statements
                 session.bodies.append(body)
-                return 200, [statement["id"]], {}
+                return 200, [each["id"] for each in _listed(body)], {}
         return 403, "", {}
 
     def _state(self, method, query, headers, body, session):
@@ -218,6 +221,11 @@ class Cmi5Lms:
             return 412, "", {}
         owner.state[name] = body
         return 204, "", {}
+
+
+def _listed(body):
+    content = json.loads(body)
+    return content if isinstance(content, list) else [content]
 
 
 class _Handler(BaseHTTPRequestHandler):
