@@ -8,6 +8,7 @@ from importlib import resources
 from pathlib import Path
 from string import Template
 from urllib.parse import quote
+from xml.etree import ElementTree as ET
 
 Files = Mapping[str, bytes | Path]  # by name within the zip
 
@@ -60,3 +61,9 @@ def player_files(lesson: Lesson, adapter: str, **settings: object) -> dict[str, 
         **{f"drillkit/{name}": (folder / name).read_bytes() for name in scripts},
         **{f"game/{name}": path for name, path in lesson.game.items()},
     }
+
+
+def xml_file(root: ET.Element) -> bytes:
+    ET.indent(root)
+    text = ET.tostring(root, encoding="unicode")
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'.encode()

@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from urllib.parse import quote
 from xml.etree import ElementTree as ET
 
-from drillkit.lms._package._lesson import PAGE, Files, Lesson, player_files
+from drillkit.lms._package._lesson import PAGE, Files, Lesson, player_files, xml_file
 from drillkit.lms._result import digest
 
 
@@ -22,7 +22,7 @@ def scorm12(lesson: Lesson) -> Files:
         "xmlns:adlcp": "http://www.adlnet.org/xsd/adlcp_rootv1p2",
     }
     manifest, _ = _manifest(lesson, files, "1.2", namespaces, "adlcp:scormtype")
-    return {"imsmanifest.xml": _text(manifest), **files}
+    return {"imsmanifest.xml": xml_file(manifest), **files}
 
 
 def scorm2004(lesson: Lesson) -> Files:
@@ -39,7 +39,7 @@ def scorm2004(lesson: Lesson) -> Files:
     ET.SubElement(sequencing, "imsss:deliveryControls", controls)
     flow = ET.SubElement(manifest.findall("*/organization")[0], "imsss:sequencing")
     ET.SubElement(flow, "imsss:controlMode", choice="true", flow="true")
-    return {"imsmanifest.xml": _text(manifest), **files}
+    return {"imsmanifest.xml": xml_file(manifest), **files}
 
 
 def _manifest(
@@ -60,9 +60,3 @@ def _manifest(
     for name in files:
         ET.SubElement(resource, "file", href=quote(name))
     return manifest, item
-
-
-def _text(manifest: ET.Element) -> bytes:
-    ET.indent(manifest)
-    text = ET.tostring(manifest, encoding="unicode")
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'.encode()

@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 
 from drillkit._errors import DrillkitWarning, InputError, suggestion
 from drillkit._files import StrPath, write_atomic
-from drillkit.lms._package import _scorm
+from drillkit.lms._package import _cmi5, _scorm
 from drillkit.lms._package._build import read_build
 from drillkit.lms._package._lesson import Files, Lesson
 from drillkit.lms._result import check_number, check_text
@@ -22,6 +22,7 @@ from drillkit.lms._result import check_number, check_text
 FORMATS: dict[str, Callable[[Lesson], Files]] = {
     "scorm12": _scorm.scorm12,
     "scorm2004": _scorm.scorm2004,
+    "cmi5": _cmi5.cmi5,
 }
 KEEPS = ("best", "last", "first")
 _NOT_XML = re.compile("[\0-\x1f\ufffe\uffff]+")

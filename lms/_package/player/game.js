@@ -40,6 +40,7 @@ export function play(reporter, exit) {
     passMark: reporter.passMark,
     holds: [...reporter.holds],
     room: reporter.room,
+    preferences: reporter.lms.preferences ?? null,
 
     score(score, { passed, completed } = {}) {
       completed = flag(completed, "completed") ?? true;

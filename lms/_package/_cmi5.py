@@ -1,0 +1,54 @@
+"""cmi5 packages of one assignable unit.
+
+The course structure states no mastery score, so the drill decides unless the LMS sets one.
+"""
+
+from urllib.parse import quote
+from xml.etree import ElementTree as ET
+
+from drillkit._errors import InputError
+from drillkit.lms._formats import is_iri
+from drillkit.lms._package._lesson import PAGE, Files, Lesson, player_files, xml_file
+
+_NAMESPACE = "https://w3id.org/xapi/profiles/cmi5/v1/CourseStructure.xsd"
+
+
+def cmi5(lesson: Lesson) -> Files:
+    if not is_iri(lesson.id):
+        raise InputError(
+            f"the activity {lesson.id!r:.100} is not an IRI, which cmi5 needs; "
+            "use one such as https://example.org/drills/fire"
+        )
+    if lesson.server:
+        url = f"{lesson.server}/cmi5/launch?drill={quote(lesson.id, safe='')}"
+        return {"cmi5.xml": _structure(lesson, url)}
+    return {"cmi5.xml": _structure(lesson, PAGE), **player_files(lesson, "cmi5.js")}
+
+
+def _structure(lesson: Lesson, url: str) -> bytes:
+    """The unit has the drill's id, by which a server tells that a launch is for this drill."""
+    base = lesson.id.rstrip("/")
+    objectives = {
+        f"{base}/objectives/{quote(name, safe='')}": title or quote(name, safe=" ")
+        for name, title in lesson.objectives.items()
+    }
+    structure = ET.Element("courseStructure", xmlns=_NAMESPACE)
+    _titled(structure, "course", lesson.title, id=f"{base}/course")
+    if objectives:
+        listed = ET.SubElement(structure, "objectives")
+        for iri, title in objectives.items():
+            _titled(listed, "objective", title, id=iri)
+    unit = _titled(structure, "au", lesson.title, id=lesson.id, moveOn="Passed")
+    if objectives:
+        references = ET.SubElement(unit, "objectives")
+        for iri in objectives:
+            ET.SubElement(references, "objective", idref=iri)
+    ET.SubElement(unit, "url").text = url
+    return xml_file(structure)
+
+
+def _titled(parent: ET.Element, tag: str, title: str, **attributes: str) -> ET.Element:
+    element = ET.SubElement(parent, tag, attributes)
+    for name in ("title", "description"):
+        ET.SubElement(ET.SubElement(element, name), "langstring", lang="und").text = title
+    return element
