@@ -44,6 +44,8 @@ def read_build(folder: Path, *, output: Path) -> tuple[str, dict[str, Path]]:
     content = read_bytes(files[entry])
     wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))
     page = content.decode("utf-16" if wide else "utf-8", errors="replace")
+    if not page.strip():
+        raise InputError("this page is empty; export the game again", path=files[entry])
     _check_engines(files, entry, page)
     _check_references(files, entry, page)
     for path in files.values():

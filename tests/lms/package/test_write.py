@@ -127,6 +127,7 @@ def test_the_same_input_gives_the_same_bytes_even_written_into_the_build(write, 
     ("files", "message"),
     [
         ({"index.html": None, "a.js": ""}, "no index.html"),
+        ({"index.html": ""}, "is empty"),
         ({"index.html": None, "a.html": "", "b.html": ""}, "several pages"),
         ({"index.html": None, "web/index.html": ""}, "did you mean .*web"),
         ({"index.html": "const GODOT_THREADS_ENABLED = true;"}, "Thread Support off"),
@@ -181,7 +182,7 @@ def test_no_markup_crashes_the_check_or_hides_what_came_before(junk):
 
 
 def test_a_build_s_only_page_is_its_first(write, build):
-    game = build({"index.html": None, "My game.html": "", "My game.offline.html": ""})
+    game = build({"index.html": None, "My game.html": "a", "My game.offline.html": ""})
     assert b'"entry": "game/My%20game.html"' in read(write(game=game), "index.html")
 
 
