@@ -1,7 +1,7 @@
 """Keeping a session in memory in step with its journal, whoever else writes to it."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 
 from drillkit import FormatError
@@ -13,7 +13,17 @@ from drillkit.app._store import Store
 from drillkit.learn import Model
 from drillkit.lms._destination import Recipient
 from drillkit.lms._kinds import restore_recipient
-from drillkit.tutor import Attempt, Drill, Grade, Learner, LearnerModel, Step
+from drillkit.tutor import (
+    Attempt,
+    Drill,
+    Flag,
+    Grade,
+    Learner,
+    LearnerModel,
+    Mastery,
+    Scenario,
+    Step,
+)
 from drillkit.tutor import grade as grade_attempts
 
 
@@ -97,6 +107,15 @@ class Keeper:
         with self.store.transaction(write=False, single=True) as rows:
             history = rows.history(self.drill.id, self.row.who, own=own)
         return self._after([each.summary for each in history if each[:2] != playing])
+
+    def next_scenario(self, given: Mapping[str, object] | None, item: str | None) -> Scenario:
+        return self.learner().next_scenario(given=given, item=item, time=self._clock())
+
+    def standing(self) -> tuple[dict[str, Mastery], list[Flag]]:
+        """Return each objective's mastery as of now, and the learner's flags."""
+        learner, now = self.learner(), self._clock()
+        mastery = {name: learner.mastery(name, time=now) for name in self.drill.objectives}
+        return mastery, learner.flags()
 
     def _after(self, summaries: list[str]) -> Learner:
         return self.store.learners.after(self.model, self.row.who, summaries, self.row.held)

@@ -41,6 +41,7 @@ class Play:
         self.over = False  # the last entry closed the session
         self.batches: list[tuple[int, Step]] = []  # each one's hash, and what it led to
         self._failed: set[str] = set()  # the rules that have failed in the open attempt
+        self._ahead: list[Step] = []  # what `look_ahead` found, for the entry that follows
         self.closed: list[Attempt] = []
         self.surprises: list[Surprise] = []  # the greatest, first
 
@@ -69,15 +70,26 @@ class Play:
         outcomes = standing and [verdict.outcome for verdict in standing.verdicts.values()]
         return self.over, len(self.closed), outcomes
 
+    def look_ahead(self, now: float) -> bool:
+        """Let game time pass, and say whether that brought anything about, which needs an entry."""
+        step = self.assessor.advance(now)
+        self._ahead += [step] if step.verdicts or step.hints or step.knobs else []
+        return bool(self._ahead)
+
     def apply(self, entry: Entry, content: str) -> Step:
         """Take the journal's next entry, stored as `content`, and return what it brought about."""
         self.entries += 1
         self.events += len(entry.events)
         self.over = entry.close
-        steps = [self.assessor.observe(event) for event in entry.events]
+        # The learner hears nothing until the whole entry is answered, so only its end is coached.
+        last = len(entry.events) if entry.now is None and not entry.close else None
+        steps, self._ahead = self._ahead, []
+        steps += [self.assessor.observe(e, coach=i == last) for i, e in enumerate(entry.events, 1)]
         if entry.now is not None:
             steps.append(self.assessor.advance(entry.now))
-        steps = [step for step in steps if step.verdicts or step.attempts]
+        steps = [
+            step for step in steps if step.verdicts or step.attempts or step.hints or step.knobs
+        ]
         for step in steps:
             for verdict in step.verdicts:
                 failed = verdict.outcome is Outcome.FAIL
@@ -94,6 +106,7 @@ class Play:
         for step in steps:
             whole.verdicts += step.verdicts
             whole.hints += step.hints
+            whole.knobs |= step.knobs
             for attempt in step.attempts:
                 self.closed.append(self._numbered(attempt))
                 whole.attempts.append(self.closed[-1])

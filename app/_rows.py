@@ -193,7 +193,7 @@ class Rows:
                     "session": session.id,
                     "number": attempt.number,
                     "played": played,
-                    "summary": dumps(whole | {"verdicts": {}}),
+                    "summary": dumps(whole | {"verdicts": {}, "time": played}),
                     "verdicts": dumps(whole["verdicts"]),
                 }
             )

@@ -26,7 +26,7 @@ from drillkit.app._store import Store
 from drillkit.learn import Forecast, Model
 from drillkit.lms import LearnerId
 from drillkit.lms._database import Database
-from drillkit.tutor import Attempt, Drill, Grade, LearnerModel, Mastery, Scenario, Step
+from drillkit.tutor import Attempt, Drill, Flag, Grade, LearnerModel, Mastery, Scenario, Step
 from drillkit.tutor._attempt import as_score
 
 
@@ -145,7 +145,7 @@ class GradedSession:
         return list(self._keeper.play.surprises)
 
     def observe(self, event: Event) -> Step:
-        """Take the next event, and return the verdicts, hints and attempts that it led to."""
+        """Take the next event, and return the verdicts, hints, knobs and attempts it led to."""
         return self.observe_many([event])
 
     def observe_many(self, events: Iterable[Event]) -> Step:
@@ -157,14 +157,13 @@ class GradedSession:
         return self._keeper.commit(Entry(batch)) if batch else Step()
 
     def advance(self, now: float) -> Step:
-        """Learn that game time has reached `now`, so that a deadline can fail without an event.
+        """Learn that game time has reached `now`, for deadlines, hints and live knobs.
 
-        It suits a call in every frame: it writes only when a verdict falls.
+        It suits a call in every frame: it writes only when it has something to say.
         """
-        step = self._keeper.play.assessor.advance(now)
-        if step.verdicts:
-            self._keeper.commit(Entry(now=float(now)))
-        return step
+        if self._keeper.play.look_ahead(now):
+            return self._keeper.commit(Entry(now=float(now)))
+        return Step()
 
     def respond(
         self,
@@ -172,9 +171,12 @@ class GradedSession:
         *,
         item: str | None = None,
         knobs: Mapping[str, object] | None = None,
+        hints: int = 0,
     ) -> Attempt:
         """Take an attempt that the game scored itself, from 0 to 1 for each objective."""
-        attempt = self._keeper.drill.reported_attempt(responses, item=item, knobs=knobs)
+        attempt = self._keeper.drill.reported_attempt(
+            responses, item=item, knobs=knobs, hints=hints
+        )
         return self._keeper.commit(Entry(attempts=(attempt,))).attempts[-1]
 
     def predict(self) -> Forecast:
@@ -185,14 +187,19 @@ class GradedSession:
             )
         return stream.predict()
 
-    def next_scenario(self, *, given: Mapping[str, object] | None = None) -> Scenario:
+    def next_scenario(
+        self, *, given: Mapping[str, object] | None = None, item: str | None = None
+    ) -> Scenario:
         """Choose what to play next, from all of the learner's sessions of this drill."""
-        return self._keeper.learner().next_scenario(given=given)
+        return self._keeper.next_scenario(given, item)
 
     def mastery(self) -> dict[str, Mastery]:
         """Return each objective's mastery, from all of the learner's sessions of this drill."""
-        learner = self._keeper.learner()
-        return {name: learner.mastery(name) for name in self._keeper.drill.objectives}
+        return self._keeper.standing()[0]
+
+    def flags(self) -> list[Flag]:
+        """Return any sign of negative training, or of practice that is going nowhere."""
+        return self._keeper.learner().flags()
 
     def close(self, *, patience: float = 10.0) -> None:
         """End play, and try for `patience` seconds to deliver the grade.

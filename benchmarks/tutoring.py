@@ -1,13 +1,17 @@
-"""The tutor before any calibration, on simulated learners, and its speed.
+"""The tutor's forecasts for real learners, its choices for simulated ones, and its speed.
 
-python dev.py bench tutoring [--seed N] [--games N] [--skills N]
+python dev.py bench tutoring [--only PART] [--seed N] [--games N] [--learners N] [--skills N]
 
-The model's defaults were chosen on seeds 101 to 103. Reported figures use seed 0.
+The model's defaults were chosen on seeds 101 to 103 and on the training sets.
+Reported figures use seed 0.
 """
 
 import argparse
+import math
+import os
 import random
 import time
+from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
@@ -15,9 +19,10 @@ import numpy as np
 
 from benchmarks import learners
 from drillkit import Event
-from drillkit.tutor import Assessor, Drill, LearnerModel
+from drillkit.tutor import Assessor, Drill, LearnerModel, Response, read_responses
 
 HERE = Path(__file__).parent
+DATA = Path(os.environ.get("DRILLKIT_DATA", "../shared/data"))
 
 
 class Tutor:
@@ -41,36 +46,111 @@ def tutor(name):
     return partial(Tutor, LearnerModel(Drill.load(HERE / f"{name}.toml")))
 
 
-def difficulty(seed, per_family):
-    print("Mean distance from the target chance")
+def calibrated(name, history):
+    responses = [
+        Response(str(learner), "win", won, knobs=knobs)
+        for learner, rounds in enumerate(history)
+        for knobs, won in rounds
+    ]
+    return partial(Tutor, LearnerModel.fit(responses, drill=Drill.load(HERE / f"{name}.toml")))
+
+
+def difficulty(options):
+    print("Mean distance from the target chance, on simulated learners")
     for name, varied in (("steady", False), ("varied", True)):
-        games = learners.games(varied, per_family, seed)
-        makers = (partial(learners.staircase, varied), partial(learners.elo, varied), tutor(name))
-        stairs, elo, ours = (
-            np.mean([learners.difficulty_error(game, make) for game in games]) for make in makers
-        )
-        print(
-            f"  {name} games: staircase {stairs:.4f}, Elo {elo:.4f}, drillkit {ours:.4f} "
-            f"({ours / stairs:.3f} of the staircase's, {ours / elo:.3f} of Elo's)"
-        )
+        errors = []
+        for game in learners.games(varied, options.games, options.seed):
+            makers = [partial(peer, varied) for peer in (learners.staircase, learners.elo)]
+            makers += [tutor(name), calibrated(name, learners.earlier_learners(game))]
+            errors.append([learners.difficulty_error(game, m, options.learners) for m in makers])
+        stairs, elo, *ours = np.mean(errors, axis=0)
+        print(f"  {name} games: staircase {stairs:.4f}, Elo {elo:.4f}")
+        for label, error in zip(("uncalibrated", "calibrated"), ours, strict=True):
+            print(
+                f"    {label}: {error:.4f} "
+                f"({error / stairs:.3f} of the staircase's, {error / elo:.3f} of Elo's)"
+            )
 
 
-def mastery(seed, skills):
-    print("Mastery decisions under adaptive difficulty")
-    judges = {f"{n} wins in a row": partial(learners.Streak, n) for n in (3, 7)}
+def mastery(options):
+    print("Mastery decisions under adaptive difficulty, on simulated learners")
+    fits = {f"{n} wins in a row": lambda _, n=n: partial(learners.Streak, n) for n in (3, 7)}
+    fits["uncalibrated"] = lambda _: tutor("mastery")
+    fits["calibrated"] = partial(calibrated, "mastery")
     for top in (1.0, 0.85):
-        for name, make in (judges | {"drillkit": tutor("mastery")}).items():
+        for name, fit in fits.items():
             false, rounds = learners.mastery_errors(
-                lambda history, make=make: make, top=top, skills=skills, seed=seed
+                fit, top=top, skills=options.skills, seed=options.seed
             )
             print(f"  levels up to {top}, {name}: {false:.1%} false after {rounds:.1f} rounds")
 
 
-def stalled(seed):
+def forecasts(model, responses):
+    """Forecast each response from its learner's earlier ones, and then record it."""
+    everyone, chances = defaultdict(model.learner), []
+    for each in responses:
+        learner, context = everyone[each.learner], {"item": each.item, "knobs": each.knobs}
+        chances.append(learner.chance(each.objective, **context))
+        learner.record(each.objective, each.score, **context)
+    return chances
+
+
+def best_lr_features(responses):
+    """Return the features of Best-LR (Gervet, Koedinger, Schneider and Mitchell, 2020)."""
+    counts, rows = defaultdict(lambda: [0, 0]), []
+    for each in responses:
+        row = {f"item {each.item}": 1, f"skill {each.objective}": 1}
+        scopes = {"all": "all", f"in {each.objective}": f"in {each.objective}"}
+        for key, label in (scopes | {f"at {each.item}": "this item"}).items():
+            tried, won = seen = counts[each.learner, key]
+            row |= {f"tried {label}": math.log1p(tried), f"won {label}": math.log1p(won)}
+            seen[:] = tried + 1, won + each.score
+        rows.append(row)
+    return rows
+
+
+def timed(work):
+    start = time.process_time()
+    return work(), time.process_time() - start
+
+
+def prediction(options):
+    from sklearn.feature_extraction import DictVectorizer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.metrics import log_loss, roc_auc_score
+
+    print("The next attempt of held-out learners: AUC / log-loss, and CPU time to fit")
+    if not (folder := DATA / "responses").is_dir():
+        print(f"  skipped: there is no {folder}; set DRILLKIT_DATA")
+        return
+    _, first = timed(lambda: LearnerModel.fit([Response("a", "b", 1)]))
+    print(f"  loading or compiling the fitting code, once: {first:.1f} s")
+    for data in sorted(folder.iterdir()):
+        train, test = (read_responses(data / f"{part}.csv.gz") for part in ("train", "test"))
+        scores = [each.score for each in test]
+        model, ours = timed(partial(LearnerModel.fit, train))
+        encoder, peer = DictVectorizer(), LogisticRegression(max_iter=1000)
+        known = [
+            {k: v for k, v in r.knobs.items() if k in model.drill.knobs} for r in (*train, *test)
+        ]
+        rows = [a | b for a, b in zip(best_lr_features([*train, *test]), known, strict=True)]
+        features = encoder.fit_transform(rows[: len(train)])
+        _, theirs = timed(partial(peer.fit, features, [each.score for each in train]))
+        for name, chances, seconds in (
+            ("Best-LR", peer.predict_proba(encoder.transform(rows[len(train) :]))[:, 1], theirs),
+            ("drillkit", forecasts(model, test), ours),
+        ):
+            print(
+                f"  {data.name}, {name}: {roc_auc_score(scores, chances):.4f} / "
+                f"{log_loss(scores, chances):.4f}, {seconds:.2f} s ({seconds / theirs:.2f})"
+            )
+
+
+def stalled(options):
     print("Learners who never improve, and are called masters (0.8) at some time in 40 rounds")
     model = LearnerModel(Drill.parse('format = 1\nid = "urn:bench"\nobjectives.win = {}'))
     for chance in (0.6, 0.7, 0.75, 0.9):
-        rng, passed = random.Random(seed), 0
+        rng, passed = random.Random(options.seed), 0
         for _ in range(500):
             judge = Tutor(model)
             for _ in range(40):
@@ -136,7 +216,7 @@ def play(make, count):
         player.observe(player.choose(given) | given, i % 4 > 0)
 
 
-def speed():
+def speed(options):
     print("Speed, best of 5")
     for types, length in ((20, 100), (20, 500), (2, 100)):
         events = rounds_of(length, types)
@@ -150,12 +230,13 @@ def speed():
 
 
 if __name__ == "__main__":
+    parts = {each.__name__: each for each in (speed, prediction, difficulty, mastery, stalled)}
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=parts, action="append")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--games", type=int, default=10, help="of each of the four families")
+    parser.add_argument("--learners", type=int, default=50, help="of each game")
     parser.add_argument("--skills", type=int, default=20)
     options = parser.parse_args()
-    speed()
-    difficulty(options.seed, options.games)
-    mastery(options.seed, options.skills)
-    stalled(options.seed)
+    for name in options.only or parts:
+        parts[name](options)

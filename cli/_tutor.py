@@ -1,30 +1,37 @@
 """`drillkit tutor`."""
 
+from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
+from drillkit import InputError
 from drillkit.cli._logs import LogPaths, LogReader, reads_logs
 from drillkit.cli._output import JsonFlag, note, print_json, print_table, progress_bar, say
 
 if TYPE_CHECKING:
-    from drillkit.tutor import Attempt
+    from drillkit.tutor import Attempt, Drill, Response
 
-app = typer.Typer(help="Check drills and assess play.", no_args_is_help=True)
+app = typer.Typer(
+    help="Check drills, assess play, and calibrate and tune the tutor.", no_args_is_help=True
+)
 
 DrillPath = Annotated[Path, typer.Argument(metavar="DRILL", help="A drill file.")]
 
 
 @app.command()
 def check(path: DrillPath, *, as_json: JsonFlag = False) -> None:
-    """Check a drill file, and say in plain words what its rules ask for."""
+    """Check a drill file, run its examples, and say in plain words what its rules ask for."""
     from drillkit.tutor import Drill
 
     drill = Drill.load(path)
     doubts = drill.doubts()
     for doubt in doubts:
         note(f"warning: {doubt}")
+    if mismatches := drill.check_examples():
+        raise InputError("\n".join([*mismatches, "correct the rules, or the examples"]))
     if as_json:
         keys = ("objective", "kind", "weight", "critical", "description")
         print_json(
@@ -37,6 +44,7 @@ def check(path: DrillPath, *, as_json: JsonFlag = False) -> None:
                     name: {key: getattr(rule, key) for key in keys}
                     for name, rule in drill.rules.items()
                 },
+                "examples": len(drill.examples),
                 "warnings": doubts,
             }
         )
@@ -44,6 +52,8 @@ def check(path: DrillPath, *, as_json: JsonFlag = False) -> None:
     parts = {"objective": drill.objectives, "rule": drill.rules, "knob": drill.knobs}
     counts = ", ".join(_count(len(part), noun) for noun, part in parts.items())
     say(f"{drill.title}: a valid drill with {counts}, graded by {drill.grade.by}.")
+    if drill.examples:
+        say(f"{_count(len(drill.examples), 'example')} judged as expected.")
     if drill.rules:
         say()
         rows = (
@@ -57,7 +67,8 @@ def check(path: DrillPath, *, as_json: JsonFlag = False) -> None:
 @reads_logs
 def assess(path: DrillPath, logs: LogPaths, *, as_json: JsonFlag = False, read: LogReader) -> None:
     """Judge every attempt in the logs, and say why each failed rule failed."""
-    from drillkit.tutor import Assessor, Drill
+    from drillkit.tutor import Drill
+    from drillkit.tutor._assessor import attempts_in
 
     drill = Drill.load(path)
     log = read(logs)._keep(drill._fields)
@@ -65,10 +76,7 @@ def assess(path: DrillPath, logs: LogPaths, *, as_json: JsonFlag = False, read: 
     ignored: dict[str, int] = {}
     with progress_bar("Assessing") as progress:
         for session, events in log.items():
-            assessor = Assessor(drill)
-            attempts = [each for event in events for each in assessor.observe(event).attempts]
-            sessions[session] = attempts + assessor.close().attempts
-            ignored[session] = assessor.ignored
+            sessions[session], ignored[session] = attempts_in(drill, events)
             progress(len(sessions), len(log))
 
     doubts = drill.doubts(event for events in log.values() for event in events)
@@ -93,6 +101,125 @@ def assess(path: DrillPath, logs: LogPaths, *, as_json: JsonFlag = False, read: 
     headers = ("session", "attempt", "item", "finished", "score", "failed")
     print_table(headers, rows, right={"attempt", "score"})
     say(f"\n{_count(len(rows), 'attempt')} in {_count(len(sessions), 'session')}.")
+
+
+@app.command()
+@reads_logs
+def calibrate(
+    path: DrillPath,
+    data: Annotated[
+        list[Path], typer.Argument(metavar="DATA...", help="Responses tables, or event logs.")
+    ],
+    *,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The calibration file to write.")],
+    as_json: JsonFlag = False,
+    read: LogReader,
+) -> None:
+    """Fit the learner model to earlier play, and report its fit and what each knob does."""
+    from drillkit.tutor import Drill, LearnerModel
+
+    drill = Drill.load(path)
+    if any(output.exists() and each.exists() and output.samefile(each) for each in (path, *data)):
+        raise InputError("this is one of the inputs; choose another --output", path=output)
+    responses = _responses(drill, data, read)
+    with progress_bar("Calibrating") as progress:
+        model = LearnerModel.fit(responses, drill=drill, progress=progress)
+    model.save(output)
+    findings = model.findings
+    assert findings
+    for warning in findings.warnings:
+        note(f"warning: {warning}")
+    if as_json:
+        print_json({"drill": drill.id, "output": str(output), **asdict(findings)})
+        return
+    counts = f"{_count(findings.responses, 'response')} of {_count(findings.learners, 'learner')}"
+    say(f"Calibrated on {counts}, and wrote {output}.")
+    if test := findings.held_out:
+        ranking = "" if test.auc is None else f"AUC {test.auc:.3f}, "
+        say(
+            f"On {_count(test.learners, 'held-out learner')}: {ranking}log-loss "
+            f"{test.log_loss:.3f} (each objective's average gives {test.baseline_log_loss:.3f})."
+        )
+    if findings.knobs:
+        say("\nWhat each knob costs from its easiest to its hardest, in log-odds of success:\n")
+        rows = (
+            (name, f"{e.cost:.2f}", f"{e.low:.2f} to {e.high:.2f}", e.finding.replace("_", " "))
+            if e.finding != "never_varied"
+            else (name, "", "", "never varied")
+            for name, e in findings.knobs.items()
+        )
+        print_table(("knob", "cost", "95% interval", "finding"), rows, right={"cost"})
+
+
+@app.command()
+def tune(
+    path: DrillPath,
+    *,
+    calibration: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="By default, the one that the drill names.")
+    ] = None,
+    learners: Annotated[int, typer.Option(min=1, help="The size of the class.")] = 100,
+    rounds: Annotated[int, typer.Option(min=1, help="The most that each learner plays.")] = 60,
+    seed: Annotated[int, typer.Option(min=0, help="Another seed draws another class.")] = 0,
+    as_json: JsonFlag = False,
+) -> None:
+    """Simulate a class, to find starting knobs, rounds to mastery and ranges that fall short."""
+    from drillkit import tutor
+    from drillkit.tutor._values import show
+
+    drill = tutor.Drill.load(path)
+    file = calibration or drill.game.calibration
+    model = tutor.LearnerModel.load(file, drill=drill) if file else tutor.LearnerModel(drill)
+    with progress_bar("Simulating") as progress:
+        found = tutor.tune(model, learners=learners, rounds=rounds, seed=seed, progress=progress)
+    for warning in found.warnings:
+        note(f"warning: {warning}")
+    if as_json:
+        print_json({"drill": drill.id, "learners": learners, "rounds": rounds, **asdict(found)})
+        return
+    if knobs := [
+        f"{n} = {show(v)}" for n, v in found.start.knobs.items() if not drill.knobs[n].given
+    ]:
+        say(f"Start with {', '.join(knobs)}.")
+    say(found.start.reason)
+    say(
+        f"For {_count(learners, 'simulated learner')}, the chance of success was on average "
+        f"{found.distance * 100:.0f} points from the target.\n"
+    )
+    headers = ("objective", "mastered", "median rounds", "nine in ten by", "too hard", "too easy")
+    rows = (
+        (
+            name,
+            f"{each.mastered:.0%}",
+            *(str(count or f"over {rounds}") for count in (each.median_rounds, each.slow_rounds)),
+            f"{each.too_hard:.0%}",
+            f"{each.too_easy:.0%}",
+        )
+        for name, each in found.objectives.items()
+    )
+    print_table(headers, rows, right=headers[1:])
+
+
+def _responses(drill: "Drill", paths: list[Path], read: LogReader) -> Sequence["Response"]:
+    """Read the files that are responses tables as such, and assess the rest as logs."""
+    from drillkit.tutor import read_responses, responses_in
+    from drillkit.tutor._response_table import is_responses
+
+    options = dict(cast(Any, read).keywords)
+    del options["same_session"]
+    tables = [path for path in paths if is_responses(path, **options)]
+    parts = [read_responses(path, **options) for path in tables]
+    if logs := [path for path in paths if path not in tables]:
+        log = read(logs)._keep(drill._fields)
+        for doubt in drill.doubts(event for events in log.values() for event in events):
+            note(f"warning: {doubt}")
+        parts.append(responses_in(log, drill))
+        if not parts[-1]:
+            raise InputError(
+                "no attempt in the logs has a score; `drillkit tutor assess` shows why",
+                path=logs[0],
+            )
+    return parts[0] if len(parts) == 1 else [response for part in parts for response in part]
 
 
 def _row(attempt: "Attempt") -> tuple[str, ...]:

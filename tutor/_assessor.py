@@ -2,14 +2,15 @@
 
 import hashlib
 import math
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from drillkit._errors import InputError
 from drillkit._event import Event
 from drillkit._files import check_version
-from drillkit.tutor._attempt import Attempt, Outcome, Verdict, restoring
+from drillkit.tutor._attempt import Attempt, Outcome, Step, Verdict, restoring
+from drillkit.tutor._coach import Coach
 from drillkit.tutor._judge import Judge
 from drillkit.tutor._rule import Rule
 from drillkit.tutor._values import Value, as_id, as_number, show
@@ -18,23 +19,6 @@ if TYPE_CHECKING:
     from drillkit.tutor._drill import Drill
 
 FORMAT = 1
-
-
-@dataclass(frozen=True, slots=True)
-class Hint:
-    """A rung of a failed rule's `hints`."""
-
-    rule: str  # its id
-    text: str
-
-
-@dataclass(slots=True)
-class Step:
-    """What one call to an assessor brought about."""
-
-    verdicts: list[Verdict] = field(default_factory=list)  # those that it decided
-    attempts: list[Attempt] = field(default_factory=list)  # those that it closed
-    hints: list[Hint] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -46,7 +30,8 @@ class _Open:
     start: float
     end: float  # the time of its latest event
     clock: float  # the latest time that it has been told of
-    hinted: list[str]  # the rules that have given their hint
+    won: bool  # the game has said so
+    signs: list[int]  # the places in the assessor's list of the misconceptions' events that came
 
 
 class Assessor:
@@ -69,7 +54,11 @@ class Assessor:
         self._due = math.inf  # no deadline passes before this
         self._number = 0
         self._ignored = 0
-        self._rungs: dict[str, int] = {}  # how many hints each rule has given
+        self._coach = Coach(drill)
+        self._watched = [self._coach.watches(rule) for rule in drill.rules.values()]
+        self._signs = [
+            m.when for rule in drill.rules.values() for m in rule.misconceptions if m.when
+        ]
         if state is not None:
             with restoring("assessor's state"):
                 check_version("assessor's state", state.get("format"), FORMAT)
@@ -92,9 +81,13 @@ class Assessor:
         """The open attempt as it would be if the log ended now."""
         return self._attempt(self._open, finished=self._end is None) if self._open else None
 
-    def observe(self, event: Event) -> Step:
-        """Take the session's next event."""
-        step = Step([], [], [])
+    def observe(self, event: Event, *, coach: bool = True) -> Step:
+        """Take the session's next event.
+
+        Set `coach` to false where the learner cannot hear an answer before the next one, as in a
+        log. No early hint is then given or counted, and no live knob is turned.
+        """
+        step = Step([], [], [], {})
         begins = self._begin.matches(event) if self._begin else not self._number
         if attempt := self._open:
             if event.time > attempt.clock:
@@ -112,15 +105,19 @@ class Assessor:
             self._ignored += 1
         if begins:
             self._start(event, step)
+        if coach and self._open and (self._coach.risks or self._coach.dials):
+            self._coach.advise(event.time, step)
         return step
 
     def advance(self, now: float) -> Step:
-        """Learn that game time has reached `now` with no event, so that deadlines can fail."""
+        """Learn that game time has reached `now` with no event, for deadlines and for hints."""
         if (time := as_number(now)) is None:
             raise InputError(f"the time must be a finite number of seconds, not {show(now)}")
         step = Step()
         if self._open and time > self._open.clock:
             self._tick(self._open, float(time), step)
+        if self._open:
+            self._coach.advise(float(time), step)
         return step
 
     def close(self) -> Step:
@@ -137,18 +134,18 @@ class Assessor:
             "drill": self._fingerprint(),
             "number": self._number,
             "ignored": self._ignored,
-            "rungs": dict(self._rungs),
+            "coach": self._coach.state(),
             "open": self._open and asdict(self._open),
             "rules": [judge.state() for judge in self._judges] if self._open else [],
         }
 
     def _restore(self, state: Mapping[str, Any]) -> None:
         self._number, self._ignored = int(state["number"]), int(state["ignored"])
-        self._rungs = {rule: int(rung) for rule, rung in state["rungs"].items()}
+        self._coach.restore(state["coach"])
         if (saved := state["open"]) is not None:
             start, end, clock = (float(saved[name]) for name in ("start", "end", "clock"))
-            knobs, hinted = dict(saved["knobs"]), list(saved["hinted"])
-            self._open = _Open(saved["item"], knobs, start, end, clock, hinted)
+            knobs, won, signs = dict(saved["knobs"]), bool(saved["won"]), list(saved["signs"])
+            self._open = _Open(saved["item"], knobs, start, end, clock, won, signs)
             for judge, fields in zip(self._judges, state["rules"], strict=True):
                 judge.restore(fields)
             self._due = -math.inf
@@ -170,7 +167,8 @@ class Assessor:
         }
         self._number += 1
         now = event.time
-        self._open = attempt = _Open(self._item(event), knobs, now, now, now, [])
+        self._open = attempt = _Open(self._item(event), knobs, now, now, now, False, [])
+        self._coach.begin(now, knobs)
         self._feed(attempt, event, step)
         if not self._begin and self._end and self._end.matches(event):
             self._close(attempt, step, finished=True)
@@ -188,7 +186,14 @@ class Assessor:
     def _feed(self, attempt: _Open, event: Event, step: Step) -> None:
         if event.time > attempt.end:
             attempt.end = event.time
-        judges, clock = self._judges, attempt.clock
+        judges, clock, coach = self._judges, attempt.clock, self._coach
+        if (won := self._drill.attempt.won) and won.matches(event):
+            attempt.won = True
+        for place, sign in enumerate(self._signs):
+            if place not in attempt.signs and sign.matches(event):
+                attempt.signs.append(place)
+        if coach.dials:
+            coach.saw(event)
         for index, hits, tests in self._routes.get(event.type) or self._routes[None]:
             judge = judges[index]
             if judge.decided and not judge.overdue:
@@ -201,23 +206,31 @@ class Assessor:
             if judge.timer:
                 before = judge.verdict
                 judge.feed(event, hits, clock)
-                self._due = min(self._due, judge.expire(clock))
+                due = judge.expire(clock)
+                self._due = min(self._due, due)
+                if self._watched[index]:
+                    coach.fed(judge, event.time, due)
                 if (verdict := judge.verdict) and verdict != before:
                     self._announce(attempt, verdict, step)
             else:
                 judge.feed(event, hits, clock)
                 if judge.decided:
                     self._announce(attempt, judge.decided, step)
+                elif judge.moved and self._watched[index]:
+                    coach.fed(judge, event.time, math.inf)
 
     def _announce(self, attempt: _Open, verdict: Verdict, step: Step) -> None:
-        step.verdicts.append(verdict)
-        rule = verdict.rule
-        if verdict.outcome is Outcome.FAIL and rule not in attempt.hinted:
-            attempt.hinted.append(rule)
-            if hints := self._drill.rules[rule].hints:
-                rung = self._rungs.get(rule, 0)
-                self._rungs[rule] = rung + 1
-                step.hints.append(Hint(rule, hints[min(rung, len(hints) - 1)]))
+        step.verdicts.append(verdict := self._diagnosed(attempt, verdict))
+        self._coach.judged(verdict, attempt.clock, step)
+
+    def _diagnosed(self, attempt: _Open, verdict: Verdict) -> Verdict:
+        """Name the first of a failed rule's misconceptions that fits."""
+        if verdict.outcome is Outcome.FAIL:
+            for each in self._drill.rules[verdict.rule].misconceptions:
+                seen = not each.when or any(self._signs[i] is each.when for i in attempt.signs)
+                if seen and each.cause in (None, verdict.reason):
+                    return replace(verdict, misconception=each.name)
+        return verdict
 
     def _close(self, attempt: _Open, step: Step, *, finished: bool) -> None:
         closed = self._attempt(attempt, finished=finished)
@@ -229,7 +242,10 @@ class Assessor:
         self._open, self._due = None, math.inf
 
     def _attempt(self, attempt: _Open, *, finished: bool) -> Attempt:
-        verdicts = {judge.rule.id: judge.final(attempt.clock) for judge in self._judges}
+        verdicts = {
+            judge.rule.id: self._diagnosed(attempt, judge.final(attempt.clock))
+            for judge in self._judges
+        }
         observed = [
             (self._drill.rules[rule], verdict.outcome is Outcome.PASS)
             for rule, verdict in verdicts.items()
@@ -239,17 +255,31 @@ class Assessor:
         for result in observed:
             own[result[0].objective].append(result)
         scores = {name: _score(results, finished) for name, results in own.items()}
+        score = _score(observed, finished)
+        passed = finished and score is not None and score >= self._drill.grade.pass_mark - 1e-12
+        hints, moved, eased = self._coach.help_given(verdicts, attempt.end)
         return Attempt(
             number=self._number,
             item=attempt.item,
             finished=finished,
-            score=_score(observed, finished),
+            score=score,
             verdicts=verdicts,
             responses={name: score for name, score in scores.items() if score is not None},
-            knobs=dict(attempt.knobs),
+            knobs=attempt.knobs | moved,
             start=attempt.start,
             end=attempt.end,
+            won=attempt.won if self._drill.attempt.won else passed,
+            broken=tuple(rule.id for rule, met in observed if not met),
+            hints=hints,
+            eased=eased,
         )
+
+
+def attempts_in(drill: "Drill", events: Iterable[Event]) -> tuple[list[Attempt], int]:
+    """Return the attempts of a session that is over, and how many events were ignored."""
+    assessor = Assessor(drill)
+    attempts = [each for e in events for each in assessor.observe(e, coach=False).attempts]
+    return attempts + assessor.close().attempts, assessor.ignored
 
 
 def _score(observed: list[tuple[Rule, bool]], finished: bool) -> float | None:

@@ -1,4 +1,4 @@
-"""The six kinds of rule, each judging one stretch of events with bounded work and memory."""
+"""The kinds of rule, each judging one stretch of events with bounded work and memory."""
 
 import math
 from abc import ABC, abstractmethod
@@ -73,35 +73,12 @@ class Check(ABC):
     def finish(self, progress: Progress) -> Finding | None:
         """Return the finding if the stretch ended here, or None with nothing to judge."""
 
+    def slipped(self, progress: Progress, hits: int, before: int) -> bool:
+        """Say whether the event just fed was a slip that can be mended, given the earlier count."""
+        return False
+
     def _met(self, events: list[Event]) -> Finding:
         return Finding(Reason.MET, "", events)
-
-
-class SequenceCheck(Check):
-    def __init__(self, steps: tuple[Matcher, ...]) -> None:
-        self.matchers = steps
-        self.demand = ", then ".join(map(str, steps))
-
-    def feed(self, progress: Progress, event: Event, hits: int) -> Finding | None:
-        done = len(progress.events)
-        if hits >> done & 1:
-            progress.events.append(event)
-            return self._met(progress.events) if done + 1 == len(self.matchers) else None
-        for step in range(done + 1, hits.bit_length()):
-            if hits >> step & 1:
-                progress.held[str(step)] = event
-        return None
-
-    def finish(self, progress: Progress) -> Finding:
-        steps, done = self.matchers, len(progress.events)
-        if done == len(steps):
-            return self._met(progress.events)
-        if early := progress.held.get(str(done)):
-            message = f"{steps[done]} came before {steps[done - 1]}, and not after it"
-            events = sorted([early, *progress.events], key=lambda event: event.time)
-            return Finding(Reason.OUT_OF_ORDER, message, events)
-        missing = f"did not follow {steps[done - 1]}" if done else "did not happen"
-        return Finding(Reason.STEP_MISSING, f"{steps[done]} {missing}", progress.events)
 
 
 class DeadlineCheck(Check):

@@ -12,14 +12,24 @@ from typing import Self
 from drillkit._errors import DrillkitWarning, InputError, suggestion
 from drillkit._event import Event
 from drillkit._files import StrPath, check_version, read_bytes
-from drillkit.tutor._assessor import Assessor
-from drillkit.tutor._attempt import Attempt, as_score
+from drillkit.tutor._assessor import attempts_in
+from drillkit.tutor._attempt import Attempt, as_count, as_score
+from drillkit.tutor._examples import Example, mismatches
 from drillkit.tutor._judge import routes
 from drillkit.tutor._knob import Knob, read_knobs
 from drillkit.tutor._matcher import Matcher
-from drillkit.tutor._review import doubts
+from drillkit.tutor._review import doubts, located
 from drillkit.tutor._rule import Rule
-from drillkit.tutor._schema import Difficulty, DrillFile, Game, Grading, Objective, Rounds, reads
+from drillkit.tutor._schema import (
+    Difficulty,
+    DrillFile,
+    Game,
+    Grading,
+    Hints,
+    Objective,
+    Rounds,
+    reads,
+)
 from drillkit.tutor._toml import line_of, read_toml, validate
 from drillkit.tutor._values import as_id, as_number, show
 
@@ -53,10 +63,12 @@ class Drill:
     game: Game = field(repr=False)
     attempt: Rounds = field(repr=False)
     difficulty: Difficulty = field(repr=False)
+    hints: Hints = field(repr=False)
     grade: Grading = field(repr=False)
     knobs: Mapping[str, Knob] = field(repr=False)
     objectives: Mapping[str, Objective] = field(repr=False)
     rules: Mapping[str, Rule] = field(repr=False)
+    examples: tuple[Example, ...] = field(repr=False)
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
@@ -90,6 +102,8 @@ class Drill:
             game=file.game.model_copy(update=files),
             attempt=file.attempt,
             difficulty=file.difficulty,
+            hints=file.hints,
+            examples=file.examples,
             grade=file.grade,
             knobs=file.knobs,
             objectives={
@@ -103,10 +117,8 @@ class Drill:
         """Judge a whole session, and warn if any of its events were ignored."""
         if isinstance(events, Mapping):
             raise InputError("this is a whole log; assess one session of it, such as log['s1']")
-        assessor = Assessor(self)
-        attempts = [attempt for event in events for attempt in assessor.observe(event).attempts]
-        attempts += assessor.close().attempts
-        if count := assessor.ignored:
+        attempts, count = attempts_in(self, events)
+        if count:
             warnings.warn(
                 f"ignored {count} event{'s' * (count > 1)} outside any attempt, "
                 "or ending another item",
@@ -123,6 +135,10 @@ class Drill:
         """
         return doubts(self, events)
 
+    def check_examples(self) -> list[str]:
+        """Run the drill's examples, and return a message for each result that is not expected."""
+        return located(self, mismatches(self))
+
     def reported_attempt(
         self,
         responses: Mapping[str, float],
@@ -132,10 +148,12 @@ class Drill:
         knobs: Mapping[str, object] | None = None,
         start: float = 0.0,
         end: float | None = None,
+        hints: int = 0,
     ) -> Attempt:
         """Return a finished attempt that the game scored itself, from 0 to 1 for each objective.
 
-        The attempt's score is the mean of those. `end` is by default `start`.
+        The attempt's score is the mean of those. `end` is by default `start`. `hints` is how many
+        the game gave, each of which makes the responses count for less towards mastery.
         """
         if not isinstance(responses, Mapping) or not responses:
             raise InputError("responses must map at least one objective to a score from 0 to 1")
@@ -158,6 +176,7 @@ class Drill:
             knobs=read_knobs(self.knobs, knobs),
             start=float(first),
             end=float(last),
+            hints=dict.fromkeys(scores, count) if (count := as_count(hints)) else {},
         )
 
     def _known(self, objective: str) -> str:
@@ -170,7 +189,7 @@ class Drill:
     @cached_property
     def _fields(self) -> set[str]:
         """The names of all the fields that the drill reads from events."""
-        read = reads(self.attempt, self.rules.values())
+        read = reads(self.attempt, self.difficulty, self.rules.values())
         return {*self.knobs, *(n for _, m, others in read for n in (*dict(m.fields), *others))}
 
     @cached_property

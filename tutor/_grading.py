@@ -64,7 +64,7 @@ def grade(
     """
     mark = drill.grade.pass_mark if pass_mark is None else as_score(pass_mark, "a pass mark")
     attempts = list(attempts)
-    overall = _by_rubric(drill, ((attempt.item, attempt.score) for attempt in attempts), mark)
+    overall = _by_rubric(drill, ((attempt, attempt.score) for attempt in attempts), mark)
     if overall is None:
         return None
     if drill.grade.by == "mastery":
@@ -76,7 +76,7 @@ def grade(
     objectives = {
         name: own
         for name in drill.objectives
-        if (own := _by_rubric(drill, ((a.item, a.responses.get(name)) for a in attempts), mark))
+        if (own := _by_rubric(drill, ((a, a.responses.get(name)) for a in attempts), mark))
     }
     return Grade(overall.score, overall.passed, objectives)
 
@@ -95,13 +95,13 @@ def kept_grade(drill: Drill, grades: Iterable[Grade | None]) -> Grade | None:
 
 
 def _by_rubric(
-    drill: Drill, scores: Iterable[tuple[str | None, float | None]], mark: float
+    drill: Drill, scores: Iterable[tuple[Attempt, float | None]], mark: float
 ) -> ObjectiveGrade | None:
     best: dict[str | int, float] = {}  # by item, or by position for an attempt without one
-    for position, (item, score) in enumerate(scores):
+    for position, (attempt, score) in enumerate(scores):
         if score is not None:
-            key = position if item is None else item
-            best[key] = max(score, best.get(key, 0.0))
+            key = position if attempt.item is None else attempt.item
+            best[key] = max(score * (1 - attempt.eased), best.get(key, 0.0))
     if not best:
         return None
     mean = math.fsum(best.values()) / max(len(best), drill.grade.min_attempts)

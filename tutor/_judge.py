@@ -26,8 +26,8 @@ def routes(rule: Rule) -> dict[str | None, Route]:
     for name in [None, *(name for _, matcher in bits for name in matcher.types)]:
         fitting = [(bit, m) for bit, m in bits if not m.types or name in m.types]
         if fitting or (rule.per and rule._check.passes_unseen):
-            sure = sum(bit for bit, matcher in fitting if not matcher.fields)
-            found[name] = (sure, tuple((bit, m) for bit, m in fitting if m.fields))
+            sure = sum(bit for bit, matcher in fitting if matcher.by_type)
+            found[name] = (sure, tuple((bit, m) for bit, m in fitting if not m.by_type))
     return found
 
 
@@ -38,6 +38,7 @@ class Judge:
         self.rule, self.check, self.per = rule, rule._check, rule.per
         self.whole = not rule.per and not rule.between  # one scope spans the attempt
         self.timer = self.check if isinstance(self.check, DeadlineCheck) else None
+        self.moved = 0  # 1 if the last event was progress, and -1 if it was a slip
         self.reset()
 
     def reset(self) -> None:
@@ -57,6 +58,7 @@ class Judge:
     def feed(self, event: Event, hits: int, clock: float) -> None:
         """Take an event, given which of the rule's matchers it matches."""
         key = as_id(event.get(self.per)) if self.per else ""
+        self.moved = 0
         if key is None:
             if hits & CLOSES:
                 for each in list(self.scopes):
@@ -94,12 +96,17 @@ class Judge:
                 if self.overdue and self.overdue[0] == key and due > before:
                     self.overdue = None
         else:
+            count = progress.count
             finding = self.check.feed(progress, event, hits)
+            self.moved = (
+                -1 if self.check.slipped(progress, hits, count) else progress.count != count
+            )
             if finding and (self.whole or finding.reason is not Reason.MET):
                 self.decided = self._verdict(finding, key)
 
     def _close(self, key: str, clock: float) -> None:
         progress = self.scopes.pop(key)
+        self.moved = 1  # a slip in a window that has closed is past mending
         if self.overdue and self.overdue[0] == key:
             self.decided, self.overdue = self.overdue[1], None
         elif self.decided is None and (finding := self._finish(progress, clock)):
@@ -149,6 +156,8 @@ class Judge:
             outcome = Outcome.FAIL
             if self.per:
                 message = f"for {self.per} {show(key)}, {message}"
+            if words := self.rule.explain.get(reason) or self.rule.explain.get("any"):
+                message = f"{words} ({message})"
         return Verdict(self.rule.id, outcome, reason, tuple(events), message)
 
     def state(self) -> dict[str, Any]:

@@ -89,6 +89,14 @@ class Knob(Table):
         low, high = map(float, self._ladder)
         return min(high, max(low, without_noise((1 - rank) * low + rank * high)))
 
+    def _between(self, position: float) -> Value:
+        """Return the value for a position, which for listed numbers may lie between two of them."""
+        if not self.values or not self._numeric:
+            return self._value(position)
+        rank = position if self.harder == "up" else 1 - position
+        ladder = np.array(self._ladder)
+        return without_noise(float(np.interp(rank, np.linspace(0, 1, len(ladder)), ladder)))
+
 
 def read_knobs(knobs: Mapping[str, Knob], values: Mapping[str, object] | None) -> dict[str, Value]:
     """Return a caller's knob values as the drill spells them. None is the same as absent."""

@@ -1,18 +1,23 @@
 """One learner: their chances, their mastery and what they should play next."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from drillkit._files import check_version
-from drillkit.tutor._attempt import Attempt, as_score, restoring
-from drillkit.tutor._belief import Belief, expected_chance
+from drillkit.tutor._attempt import HINT_CREDIT, Attempt, as_count, as_score, as_time, restoring
+from drillkit.tutor._belief import Belief, flattened
+from drillkit.tutor._flags import STRIDE, Flag, Watch
 from drillkit.tutor._knob import read_knobs
-from drillkit.tutor._prior import Array, Layout
-from drillkit.tutor._scenario import Scenario, choose_knobs
-from drillkit.tutor._values import Value, as_id, show
+from drillkit.tutor._prior import Layout
+from drillkit.tutor._scenario import Chooser, Scenario, dial_position
+from drillkit.tutor._values import Value, as_id
 
 FORMAT = 1
+
+Time = datetime | float | None  # a date, or seconds on any one clock
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,27 +34,36 @@ class Mastery:
 class Learner:
     """What is known of one learner. Get one from `LearnerModel.learner`.
 
-    A knob that a call leaves out counts as being at its default.
+    A knob that a call leaves out counts as being at its default. Where responses had times,
+    answers allow for forgetting up to `time`, which is by default the latest of those.
     """
 
     def __init__(self, layout: Layout, state: Mapping[str, Any] | None = None) -> None:
         self._layout, self._drill = layout, layout.drill
-        self._belief = Belief(layout)
-        self._responses: dict[str, int] = {}
+        self._belief, self._watch = Belief(layout), Watch()
         self._held: set[str] = set()
+        self._dials: dict[str, float] = {}  # where each objective's last round stood
         if state is not None:
             with restoring("learner's state"):
                 check_version("learner's state", state.get("format"), FORMAT)
                 self._belief.restore(state)
-                self._responses = {name: int(n) for name, n in state["responses"].items()}
-                self._held = set(map(str, state.get("held", ())))
+                self._watch, self._held = Watch(state), set(map(str, state["held"]))
+                self._dials = {name: as_score(dial) for name, dial in state["dials"].items()}
+        times = (skill.time for skill in self._belief.skills.values() if skill.time is not None)
+        self._now = max(times, default=None)
 
     def chance(
-        self, objective: str, *, item: str | None = None, knobs: Mapping[str, object] | None = None
+        self,
+        objective: str,
+        *,
+        item: str | None = None,
+        knobs: Mapping[str, object] | None = None,
+        time: Time = None,
     ) -> float:
-        """Return the chance of success at an objective, which is also the expected score."""
-        log_odds = self._belief.log_odds(self._features(objective, knobs), as_id(item))
-        return float(expected_chance(*log_odds))
+        """Return the chance of success in the next round, which is also the expected score."""
+        belief, features = self._belief, self._layout.topic(objective).features(self._read(knobs))
+        log_odds = flattened(*belief.log_odds(objective, features, as_id(item), self._at(time)))
+        return float(belief.chance(belief.with_form(objective, log_odds)))
 
     def record(
         self,
@@ -58,97 +72,110 @@ class Learner:
         *,
         item: str | None = None,
         knobs: Mapping[str, object] | None = None,
+        time: Time = None,
+        hints: int = 0,
     ) -> None:
-        """Learn from one response, with a score from 0 to 1."""
-        features = self._features(objective, knobs)
-        self._belief.update(objective, as_score(score), features, as_id(item))
-        self._responses[objective] = self._responses.get(objective, 0) + 1
+        """Learn from one response, with a score from 0 to 1. Each hint makes it count for less."""
+        topic, values = self._layout.topic(objective), self._read(knobs)
+        features, credit = topic.features(values), as_score(score) * HINT_CREDIT ** as_count(hints)
+        self._belief.update(objective, credit, features, as_id(item), now := as_time(time))
+        if now is not None:
+            self._now = now if self._now is None else max(now, self._now)
+        if (dial := dial_position(topic, features, values)) is not None:
+            self._dials[objective] = dial
+        if self._belief.skill(objective).form[0] % STRIDE == 0:
+            self._watch.mark(objective, self.mastery(objective).chance)
 
     def record_attempt(self, attempt: Attempt) -> None:
         """Learn from each response of an attempt, less whatever the drill no longer has."""
         knobs = {n: knob._read(attempt.knobs.get(n)) for n, knob in self._drill.knobs.items()}
         for objective in self._drill.objectives:
             if objective in attempt.responses:
-                self.record(objective, attempt.responses[objective], item=attempt.item, knobs=knobs)
+                score, hints = attempt.responses[objective], attempt.hints.get(objective, 0)
+                self.record(
+                    objective, score, item=attempt.item, knobs=knobs, time=attempt.time, hints=hints
+                )
+        self._watch.attempt(attempt)
 
     def hold(self, objective: str) -> None:
         """Start from having mastered an objective, as an LMS may say. Failures can undo that."""
-        self._belief.hold(self._drill._known(objective))
+        self._belief.hold(objective)
         self._held.add(objective)
 
-    def mastery(self, objective: str) -> Mastery:
+    def mastery(self, objective: str, *, time: Time = None) -> Mastery:
         """Return the chance of success at the objective's reference difficulty, with its band."""
-        row = self._layout.objectives[self._drill._known(objective)] - self._layout.abilities.start
-        return self._masteries(slice(row, row + 1))[objective]
+        belief, topic = self._belief, self._layout.topic(objective)
+        mean, variance = belief.log_odds(objective, topic.reference, None, self._at(time))
+        margin, responses = topic.margin * math.sqrt(variance), int(belief.skill(objective).form[0])
+        chance = float(belief.chance(flattened(mean, variance)))
+        low = min(chance, float(belief.chance(mean - margin)))
+        high = max(chance, float(belief.chance(mean + margin)))
+        shown = responses > 0 or objective in self._held
+        return Mastery(chance, low, high, shown and low >= topic.success, responses)
 
-    def mastered(self, objective: str) -> bool:
+    def mastered(self, objective: str, *, time: Time = None) -> bool:
         """Say whether the reference chance has reached `success`, at the stated confidence."""
-        return self.mastery(objective).mastered
+        return self.mastery(objective, time=time).mastered
 
-    def next_scenario(self, *, given: Mapping[str, object] | None = None) -> Scenario:
-        """Choose an objective to practise, and knobs that give the drill's target chance.
+    def flags(self) -> list[Flag]:
+        """Return any sign of negative training, or of practice that is going nowhere."""
+        flags = list(self._watch.habits(self._drill))
+        for name, objective in self._drill.objectives.items():
+            if name in self._watch.marks:
+                chance = self.mastery(name).chance
+                stall = self._watch.stall(name, objective.title, chance)
+                flags += [stall] if stall and chance < objective.mastery.success else []
+        return flags
 
-        The knobs in `given` keep those values, and the others make up for them.
+    def next_scenario(
+        self,
+        *,
+        given: Mapping[str, object] | None = None,
+        item: str | None = None,
+        time: Time = None,
+    ) -> Scenario:
+        """Choose an objective to practise, and an item and knobs that give the target chance.
+
+        The knobs in `given`, and any `item`, are kept, and the other knobs make up for them.
         """
-        fixed = read_knobs(self._drill.knobs, given)
-        objective, why = self._next_objective()
-        knobs = choose_knobs(self._belief, objective, fixed)
-        chance = self.chance(objective, knobs=knobs)
-        reason = f"{why} {self._explain(objective, knobs, fixed, chance)}"
-        return Scenario(knobs, objective, chance, reason)
+        fixed, now = self._read(given), self._at(time)
+        objective, why = self._next_objective(now)
+        chooser = Chooser(self._belief, objective, fixed, now)
+        item = as_id(item) or chooser.item()
+        knobs = chooser.knobs(item, self._dials.get(objective))
+        chance = self.chance(objective, item=item, knobs=knobs, time=now)
+        return Scenario(knobs, objective, chance, f"{why} {chooser.explain(item, chance)}", item)
 
     def state(self) -> dict[str, Any]:
         """Return what is known, as JSON values with a format version."""
-        counts = {"responses": dict(self._responses), "held": sorted(self._held)}
-        return {"format": FORMAT, **self._belief.state(), **counts}
+        own = {"held": sorted(self._held), "dials": dict(self._dials)}
+        return {"format": FORMAT, **self._belief.state(), **self._watch.state(), **own}
 
-    def _features(self, objective: str, knobs: Mapping[str, object] | None) -> Array:
-        values = read_knobs(self._drill.knobs, knobs)
-        return self._layout.features(self._drill._known(objective), values)
+    def _at(self, time: Time) -> float | None:
+        return self._now if time is None else as_time(time)
 
-    def _masteries(self, rows: slice) -> dict[str, Mastery]:
-        columns = [
-            each.tolist() for each in (*self._belief.bands(rows), self._layout.success[rows])
-        ]
-        names, found = list(self._drill.objectives)[rows], {}
-        for name, chance, low, high, success in zip(names, *columns, strict=True):
-            responses = self._responses.get(name, 0)
-            shown = responses > 0 or name in self._held
-            found[name] = Mastery(chance, low, high, shown and low >= success, responses)
-        return found
+    def _read(self, knobs: Mapping[str, object] | None) -> dict[str, Value]:
+        if (unused := self._layout.prior.unused) and isinstance(knobs, Mapping):
+            knobs = {name: value for name, value in knobs.items() if name not in unused}
+        return read_knobs(self._drill.knobs, knobs)
 
-    def _next_objective(self) -> tuple[str, str]:
-        objectives = self._drill.objectives
+    def _next_objective(self, time: float | None) -> tuple[str, str]:
+        objectives, layout = self._drill.objectives, self._layout
         if len(objectives) == 1:
             [(name, only)] = objectives.items()
             return name, f"Practise {only.title!r}."
-        mastery = self._masteries(slice(None))
+        chances, lows = self._belief.standings(time)
+        shown = self._belief.skills  # those that were played, or are held
+        passed = zip(objectives, (lows >= layout.standards).tolist(), strict=True)
+        mastered = {name for name, enough in passed if enough and name in shown}
         ready = [
             name
             for name, objective in objectives.items()
-            if not mastery[name].mastered and all(mastery[r].mastered for r in objective.requires)
+            if name not in mastered and mastered.issuperset(objective.requires)
         ]
-        name = min(
-            ready or objectives, key=lambda n: mastery[n].chance / objectives[n].mastery.success
-        )
+        shares = dict(zip(objectives, (chances / layout.standards).tolist(), strict=True))
+        name = min(ready or objectives, key=shares.__getitem__)
         title = objectives[name].title
         if not ready:
             return name, f"Every objective is mastered; review the weakest, {title!r}."
         return name, f"Practise {title!r}, the weakest of the objectives that are ready to learn."
-
-    def _explain(
-        self, objective: str, knobs: Mapping[str, Value], fixed: Mapping[str, Value], chance: float
-    ) -> str:
-        drill, target = self._drill, self._drill.difficulty.target
-        unset = [name for name in self._layout.affecting[objective] if name not in fixed]
-        free = {drill.knobs[n]._position(knobs[n]) for n in unset if not drill.knobs[n].given}
-        words = f"The chance of success is {chance:.0%}, for a target of {target:.0%}"
-        if not free:
-            words += "; there is no knob to turn"
-        elif free == {0} and chance < target:
-            words += "; the knobs go no easier"
-        elif free == {1} and chance > target:
-            words += "; the knobs go no harder"
-        if assumed := [f"{n} = {show(knobs[n])}" for n in unset if drill.knobs[n].given]:
-            words += f". This assumes {', '.join(assumed)}"
-        return words + "."

@@ -8,6 +8,7 @@ from pydantic import PlainValidator
 
 from drillkit._errors import suggestion
 from drillkit._event import Event, as_text
+from drillkit.tutor._predicates import Predicate, find_predicate, holds
 from drillkit.tutor._toml import Mistake
 from drillkit.tutor._values import OneOf, Range, Value, as_number, show
 
@@ -23,22 +24,30 @@ class Matcher:
 
     types: tuple[str, ...]  # none means any
     fields: tuple[tuple[str, OneOf | Range], ...]
+    predicate: tuple[str, Predicate] | None = None
     _words: str = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
         words = " or ".join(map(show, self.types)) or "an event"
         if self.fields:
             words += f" ({', '.join(f'{name} {allowed}' for name, allowed in self.fields)})"
+        if self.predicate:
+            words += f" that is {self.predicate[0]}"
         object.__setattr__(self, "_words", words)
+
+    @property
+    def by_type(self) -> bool:
+        """Whether an event's type alone decides."""
+        return not self.fields and not self.predicate
 
     def matches(self, event: Event) -> bool:
         return (not self.types or event.type in self.types) and self.fields_match(event)
 
     def fields_match(self, event: Event) -> bool:
-        for name, allowed in self.fields:  # noqa: SIM110 (all() takes twice as long)
+        for name, allowed in self.fields:
             if event.get(name) not in allowed:
                 return False
-        return True
+        return self.predicate is None or holds(*self.predicate, event)
 
     def __str__(self) -> str:
         return self._words
@@ -56,8 +65,9 @@ def parse_matcher(written: object) -> Matcher:
         types = tuple(dict.fromkeys(map(as_text, parse_values(table["type"], "type"))))
         if "" in types:
             raise Mistake("an event type is empty; name it", "type")
-    fields = [(name, _allowed(each, name)) for name, each in table.items() if name != "type"]
-    return Matcher(types, tuple(fields))
+    fields = [(n, _allowed(each, n)) for n, each in table.items() if n not in ("type", "predicate")]
+    name = table.get("predicate")
+    return Matcher(types, tuple(fields), None if name is None else (name, find_predicate(name)))
 
 
 def _allowed(written: object, name: str) -> OneOf | Range:

@@ -1,14 +1,16 @@
 """The learner model: a drill, with what is believed of its learners before they play."""
 
-from collections.abc import Mapping
-from dataclasses import asdict
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict, replace
 from typing import Any, Self
 
 from drillkit._files import FileFormat, StrPath
 from drillkit.tutor._attempt import restoring
 from drillkit.tutor._drill import Drill
+from drillkit.tutor._findings import Findings
 from drillkit.tutor._learner import Learner
-from drillkit.tutor._prior import Layout, Prior
+from drillkit.tutor._prior import Cost, Layout, Population, Prior
+from drillkit.tutor._responses import Response, Responses
 
 FILE = FileFormat("calibration", 1)
 
@@ -31,6 +33,35 @@ class LearnerModel:
 
     def __init__(self, drill: Drill) -> None:
         self._layout = Layout(drill, Prior())
+        self._findings: Findings | None = None
+
+    @classmethod
+    def fit(
+        cls,
+        responses: Iterable[Response],
+        *,
+        drill: Drill | None = None,
+        progress: Callable[[int, int], None] | None = None,
+    ) -> Self:
+        """Calibrate a model on earlier learners' responses, given in each learner's order of play.
+
+        With no drill, the model takes any objective, and columns of numbers are its knobs.
+        """
+        from drillkit.tutor._calibration import calibrate  # it loads numba
+
+        report = progress or (lambda done, total: None)
+        return cls._of(*calibrate(Responses.of(responses), drill, report))
+
+    @classmethod
+    def _of(cls, drill: Drill, prior: Prior, findings: Findings | None) -> Self:
+        model = cls.__new__(cls)
+        model._layout, model._findings = Layout(drill, prior), findings
+        return model
+
+    @property
+    def findings(self) -> Findings | None:
+        """What calibration found, or None for a model that was never fitted."""
+        return self._findings
 
     @property
     def drill(self) -> Drill:
@@ -42,19 +73,26 @@ class LearnerModel:
 
     def _with_drill(self, drill: Drill) -> Self:
         """Return the same calibration for another version of the drill."""
-        model = type(self)(drill)
-        model._layout = Layout(drill, self._layout.prior)
-        return model
+        return self._of(drill, replace(self._layout.prior, unused=None), self._findings)
 
     def save(self, path: StrPath) -> None:
         """Write the model, with its drill, as a calibration file."""
-        FILE.write(path, {"drill": self.drill.text, "prior": asdict(self._layout.prior)})
+        prior, findings = self._layout.prior, self._findings and asdict(self._findings)
+        fields = asdict(replace(prior, items={})) | {"items": prior.items}
+        FILE.write(path, {"drill": self.drill.text, "prior": fields, "findings": findings})
 
     @classmethod
     def load(cls, path: StrPath, *, drill: Drill | None = None) -> Self:
         """Read a calibration file, for the drill that it holds or for an edited one."""
         content = FILE.read(path).content
         with restoring("calibration file"):
-            model = cls(drill or Drill.parse(content["drill"], path=path))
-            model._layout = Layout(model.drill, Prior(**content["prior"]))
-        return model
+            fields, findings = content["prior"], content["findings"]
+            fields["population"] = Population(**fields["population"])
+            fields["costs"] = {name: Cost(**cost) for name, cost in fields["costs"].items()}
+            if drill:
+                fields["unused"] = None
+            return cls._of(
+                drill or Drill.parse(content["drill"], path=path),
+                Prior(**fields),
+                findings and Findings._from_dict(findings),
+            )

@@ -14,8 +14,13 @@ if TYPE_CHECKING:
 
 
 def doubts(drill: "Drill", events: Iterable[Event] | None) -> list[str]:
+    return located(drill, _in_drill(drill) if events is None else _in_events(drill, events))
+
+
+def located(drill: "Drill", remarks: Iterable[tuple[str, Place]]) -> list[str]:
+    """Return each distinct remark with its file and line."""
     found: dict[str, Place] = {}
-    for message, place in _in_drill(drill) if events is None else _in_events(drill, events):
+    for message, place in remarks:
         found.setdefault(message, place)
     return [
         # Finding a line parses the drill again, so a very long list goes without.
@@ -40,7 +45,7 @@ def _in_events(drill: "Drill", events: Iterable[Event]) -> Iterator[tuple[str, P
         if (fields := seen.get(event.type)) is None:
             fields = seen[event.type] = {"time", "type"}
         fields.update(event.data, (name for name in STANDARD_FIELDS[2:] if event.get(name)))
-    for place, matcher, others in reads(drill.attempt, drill.rules.values()):
+    for place, matcher, others in reads(drill.attempt, drill.difficulty, drill.rules.values()):
         for name in matcher.types:
             if name not in seen:
                 remedy = suggestion(name, sorted(seen.keys() - matcher.types))

@@ -4,21 +4,24 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
+from drillkit._errors import suggestion
+from drillkit.tutor._attempt import Reason
 from drillkit.tutor._checks import (
     Check,
     CountCheck,
     DeadlineCheck,
     NeverCheck,
     PrecedeCheck,
-    SequenceCheck,
     ThresholdCheck,
 )
 from drillkit.tutor._matcher import Match, Matcher, parse_range
+from drillkit.tutor._steps import SequenceCheck, Staged
 from drillkit.tutor._toml import Flag, Mistake, Number, Place, Table, Text, Whole
 
 KINDS = ("sequence", "deadline", "precede", "never", "count", "threshold")
+CAUSES = [reason.value for reason in Reason][2:]
 
 
 class Deadline(Table):
@@ -47,12 +50,37 @@ class Threshold(Table):
     max: Number | None = None
 
 
+def _cause(written: object, *place: str) -> object:
+    if written not in CAUSES:
+        raise Mistake(f"unknown cause {written!r}; {suggestion(str(written), CAUSES)}", *place)
+    return written
+
+
+def _explanations(written: object) -> object:
+    """Take one text for any cause, or a table of them by cause."""
+    if isinstance(written, str):
+        return {"any": written}
+    for key in written if isinstance(written, dict) else ():
+        if key != "any":
+            _cause(key, key)
+    return written
+
+
+class Misconception(Table):
+    """A mistaken idea that a failure shows, if it has this `cause` and `when` has happened."""
+
+    name: Text
+    when: Match | None = None
+    cause: Annotated[Text, BeforeValidator(_cause)] | None = None
+    hint: Text | None = None  # given in place of the rule's next one
+
+
 class Rule(Table):
     """One thing that an attempt is judged on. Exactly one of the six kinds is set."""
 
     id: Text
     objective: Text
-    sequence: Annotated[tuple[Match, ...], Field(min_length=1, max_length=100)] | None = None
+    sequence: Annotated[tuple[Staged, ...], Field(min_length=1, max_length=100)] | None = None
     deadline: Deadline | None = None
     precede: Precede | None = None
     never: Match | None = None
@@ -63,6 +91,10 @@ class Rule(Table):
     weight: Annotated[Number, Field(ge=0, le=1e9)] = 1.0
     critical: Flag = False
     hints: tuple[Text, ...] = ()
+    explain: Annotated[dict[str, Text], BeforeValidator(_explanations)] = Field(
+        default_factory=dict
+    )
+    misconceptions: tuple[Misconception, ...] = ()
 
     @model_validator(mode="after")
     def _validate(self) -> Self:
@@ -115,7 +147,7 @@ class Rule(Table):
         if isinstance(written, Matcher):
             yield (kind,), written, per
         elif isinstance(written, tuple):
-            yield from (((kind, i), step, per) for i, step in enumerate(written))
+            yield from (((kind, i), m, per) for i, stage in enumerate(written) for m in stage.steps)
         else:
             name = getattr(written, "field", None) or getattr(written, "on_change", None)
             for key, matcher in written:
@@ -123,3 +155,6 @@ class Rule(Table):
                     yield (kind, key), matcher, [*per, name] if name and key == "event" else per
         for i, matcher in enumerate(self.between or ()):
             yield ("between", i), matcher, []
+        for i, misconception in enumerate(self.misconceptions):
+            if misconception.when:
+                yield ("misconceptions", i, "when"), misconception.when, []

@@ -10,8 +10,9 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from drillkit._errors import suggestion
 from drillkit._event import STANDARD_FIELDS
+from drillkit.tutor._examples import Example
 from drillkit.tutor._knob import Knob
-from drillkit.tutor._matcher import Match, Matcher
+from drillkit.tutor._matcher import Match, Matcher, parse_matcher
 from drillkit.tutor._rule import Rule
 from drillkit.tutor._toml import Mistake, Number, Place, Table, Text, Whole
 from drillkit.tutor._values import Range, show
@@ -35,10 +36,22 @@ class Rounds(Table):
     begin: Match | None = None  # without it, the first event opens the session's only attempt
     end: Match | None = None  # without it, every attempt counts as finished
     item: Text | None = None
+    won: Match | None = None  # an event by which the game calls the round a win
+    change: Match = parse_matcher("knobs")  # an event that gives new values of live knobs
 
 
 class Difficulty(Table):
     target: Chance = 0.75
+    step: Annotated[Number, Field(gt=0, le=1)] = 0.35  # the widest move, as a share of the range
+    rate: Annotated[Number, Field(gt=0)] = 0.02  # the share that a live knob may move in a second
+    struggling: Match | None = None  # events that ease live knobs, as failing a rule does
+    coasting: Match | None = None  # and that tighten them
+
+
+class Hints(Table):
+    after: Annotated[Number, Field(ge=0, le=1)] = 0.6  # the share of a deadline that passes unaided
+    idle: Annotated[Number, Field(gt=0)] | None = None  # seconds with no step that bring a hint
+    cooldown: Annotated[Number, Field(ge=0)] = 10.0  # seconds
 
 
 class Grading(Table):
@@ -61,6 +74,7 @@ class Objective(Table):
 
     title: Text = ""  # by default its name
     requires: tuple[Text, ...] = ()
+    items: tuple[Text, ...] = ()  # the tasks that the tutor may choose among
     mastery: Standard = Field(default_factory=Standard)
 
 
@@ -71,11 +85,13 @@ class DrillFile(Table):
     game: Game = Field(default_factory=Game)
     attempt: Rounds = Field(default_factory=Rounds)
     difficulty: Difficulty = Field(default_factory=Difficulty)
+    hints: Hints = Field(default_factory=Hints)
     grade: Grading = Field(default_factory=lambda: Grading.model_validate({}))
     events: dict[str, tuple[Text, ...]] | None = None
     knobs: dict[str, Knob] = Field(default_factory=dict)
     objectives: dict[str, Objective] = Field(default_factory=dict)
     rules: tuple[Rule, ...] = ()
+    examples: tuple[Example, ...] = ()
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -102,6 +118,11 @@ class DrillFile(Table):
             if rule.id in ids:
                 raise Mistake(f"two rules have the id {rule.id!r}; rename one", "rules", i, "id")
             ids.add(rule.id)
+        for i, example in enumerate(self.examples):
+            if not example.expect and example.score is None:
+                raise Mistake("this example checks nothing; add 'expect' or 'score'", "examples", i)
+            for name in example.expect:
+                _known("rule", name, sorted(ids), "examples", i, "expect", name)
         if self.events is not None:
             self._check_events(self.events)
         return self
@@ -126,7 +147,7 @@ class DrillFile(Table):
             raise Mistake(message, "objectives", circle[0], "requires") from None
 
     def _check_events(self, events: dict[str, tuple[str, ...]]) -> None:
-        for place, matcher, others in reads(self.attempt, self.rules):
+        for place, matcher, others in reads(self.attempt, self.difficulty, self.rules):
             for name in matcher.types:
                 if name not in events:
                     remedy = suggestion(name, events)
@@ -152,12 +173,21 @@ class DrillFile(Table):
         return (*matcher[:3], "field" if rule.threshold else "on_change")
 
 
-def reads(rounds: Rounds, rules: Collection[Rule]) -> Iterator[tuple[Place, Matcher, list[str]]]:
+def reads(
+    rounds: Rounds, difficulty: Difficulty, rules: Collection[Rule]
+) -> Iterator[tuple[Place, Matcher, list[str]]]:
     """Yield every matcher of a drill with its place, and the other fields read from its events."""
     if rounds.begin:
         yield ("attempt", "begin"), rounds.begin, [rounds.item] if rounds.item else []
     if rounds.end:
         yield ("attempt", "end"), rounds.end, []
+    if rounds.won:
+        yield ("attempt", "won"), rounds.won, []
+    if "change" in rounds.model_fields_set:
+        yield ("attempt", "change"), rounds.change, []
+    for key in ("struggling", "coasting"):
+        if signal := getattr(difficulty, key):
+            yield ("difficulty", key), signal, []
     for i, rule in enumerate(rules):
         for place, matcher, others in rule._reads():
             yield ("rules", i, *place), matcher, others

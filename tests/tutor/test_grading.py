@@ -55,7 +55,7 @@ def test_with_no_scored_attempt_there_is_no_grade(by):
 
 def test_by_mastery_it_is_the_mean_share_of_each_objectives_standard():
     drill = drill_of(top=MASTERY)
-    attempts = [drill.reported_attempt({"a": 1, "b": 0.3}, knobs={"speed": 0.5})] * 20
+    attempts = [drill.reported_attempt({"a": 1, "b": 0.3}, knobs={"speed": 0.5})] * 25
     learner = LearnerModel(drill).learner()
     for attempt in attempts:
         learner.record_attempt(attempt)

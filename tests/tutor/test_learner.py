@@ -1,4 +1,5 @@
 import json
+from datetime import UTC, datetime, timedelta
 from functools import partial
 
 import numpy as np
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 
 from benchmarks import learners, tutoring
 from drillkit import FormatError, InputError
-from drillkit.tutor import Drill, LearnerModel
+from drillkit.tutor import Drill, LearnerModel, Response
 from tests.tutor.helpers import FIRE, HEAD, drill_of
 
 KNOBS = """
@@ -50,6 +51,97 @@ def test_a_better_score_never_lowers_an_estimate(history, response):
     for name in "ab":
         assert lost.mastery(name).chance <= won.mastery(name).chance + 1e-9
         assert lost.mastery(name).low <= won.mastery(name).low + 1e-9
+
+
+@given(histories, responses)
+def test_nor_does_it_with_recent_form(calibrated, history, response):
+    objective, _, item, values = response
+    lost, won = (after([*history, (objective, s, item, values)], calibrated) for s in (0, 1))
+    assert lost.chance(objective, item=item, knobs=values) < won.chance(
+        objective, item=item, knobs=values
+    )
+    for name in "ab":
+        assert lost.chance(name) <= won.chance(name) + 1e-9
+        assert lost.mastery(name).low <= won.mastery(name).low + 1e-9
+
+
+@pytest.fixture(scope="module")
+def calibrated():
+    """A model of learners whose luck comes in runs."""
+    rng, rows = np.random.default_rng(0), []
+    for who in range(100):
+        won = True
+        for _ in range(30):
+            won = won if rng.random() < 0.6 else rng.random() < 0.6
+            rows.append(Response(str(who), "ab"[rng.integers(2)], won))
+    model = LearnerModel.fit(rows, drill=MODEL.drill)
+    streak, slump = (after([("a", s, None, None) for s in run], model) for run in ([0, 1], [1, 0]))
+    assert streak.chance("a") > slump.chance("a") + 0.15
+    return model
+
+
+def test_a_success_after_a_hint_counts_for_less():
+    def mastery(score, hints):
+        learner = MODEL.learner()
+        learner.record("a", score, hints=hints)
+        return learner.mastery("a").chance
+
+    assert mastery(1, 0) > mastery(1, 1) > mastery(1, 2) > mastery(0, 2) == mastery(0, 0)
+
+
+def test_time_away_lowers_the_chance_and_can_take_mastery_away():
+    learner, start = MODEL.learner(), datetime(2026, 1, 1, tzinfo=UTC)
+    while not learner.mastered("a"):
+        learner.record("a", 1, time=start)
+    now, week, year = (start + timedelta(days) for days in (0, 7, 365))
+    assert learner.chance("a") == learner.chance("a", time=now) > learner.chance("a", time=week)
+    assert learner.chance("a", time=week) > learner.chance("a", time=year.timestamp())
+    assert not learner.mastered("a", time=year)
+    assert learner.chance("a", time=start - timedelta(1)) == learner.chance("a")
+
+
+def test_an_objective_that_is_held_opens_those_that_require_it():
+    drill = Drill.parse(HEAD + 'objectives = { run = { requires = ["walk"] }, walk = {} }')
+    learner = LearnerModel(drill).learner()
+    learner.hold("walk")
+    assert (learner.mastered("walk"), learner.next_scenario().objective) == (True, "run")
+
+
+def test_knobs_move_a_step_at_a_time_and_not_in_lockstep():
+    text = "knobs = { x = { min = 0, max = 1 }, y = { min = 0, max = 1 } }\nobjectives.a = {}\n"
+    learner = LearnerModel(Drill.parse(HEAD + text + "difficulty.step = 0.05")).learner()
+    learner.record("a", 1, knobs={"x": 0.2, "y": 0.2})
+    assert "harder a step at a time" in learner.next_scenario().reason
+    played = []
+    for i in range(20):
+        played.append(learner.next_scenario().knobs)
+        learner.record("a", i % 4 > 0, knobs=played[-1])
+    x, y = (np.array([each[name] for each in played]) for name in "xy")
+    assert np.abs(np.diff((x + y) / 2)).max() <= 0.05 + 0.04
+    assert np.std(x - y) > 0.02
+
+
+def test_items_take_turns_among_those_that_can_reach_the_target():
+    text = HEAD + 'knobs.k = { min = 0, max = 1 }\nobjectives.a.items = ["x", "y", "z"]'
+    learner, items = LearnerModel(Drill.parse(text)).learner(), []
+    for i in range(6):
+        scenario = learner.next_scenario()
+        items.append(scenario.item)
+        learner.record("a", i != 2, item=scenario.item, knobs=scenario.knobs)
+    assert items == list("xyzxyz")
+    assert learner.next_scenario(item="other").item == "other"
+
+
+def test_state_stays_small_however_many_items_are_played():
+    learner = after([("a", i % 2, f"item {i}", None) for i in range(500)])
+    assert len(json.dumps(learner.state())) < 6000
+
+
+def test_practice_that_goes_nowhere_is_flagged():
+    stuck = after([("a", i % 2, None, None) for i in range(40)])
+    rising = after([("a", i % 2 or i > 25, None, None) for i in range(40)])
+    assert [(flag.kind, flag.objective) for flag in stuck.flags()] == [("stalled", "a")]
+    assert rising.flags() == after([("a", 0, None, None)] * 10).flags() == []
 
 
 def test_losing_easy_rounds_on_purpose_does_not_raise_mastery():
@@ -115,7 +207,7 @@ def test_a_scenario_sets_every_knob_in_range_for_the_target(history, night):
     assert 1 <= values["speed"] <= 9
     assert values["seconds"] in (10, 30, 60)
     assert scenario.chance == learner.chance(scenario.objective, knobs=values)
-    if 1 < values["speed"] < 9:
+    if 1 < values["speed"] < 9 and "a step at a time" not in scenario.reason:
         assert scenario.chance == pytest.approx(0.75, abs=0.01)
 
 
@@ -170,7 +262,7 @@ def test_mastery_is_the_chance_at_the_reference(history):
 def test_objectives_never_played_take_no_room_in_the_state():
     text = HEAD + "".join(f"objectives.o{i} = {{}}\n" for i in range(100))
     history = [(f"o{i % 12}", i % 3 > 0, None, None) for i in range(300)]
-    assert len(after(history, LearnerModel(Drill.parse(text))).state()["names"]) == 2 + 12
+    assert len(after(history, LearnerModel(Drill.parse(text))).state()["skills"]) == 12
 
 
 def test_bad_input_is_refused_and_changes_nothing(tmp_path):
@@ -186,7 +278,12 @@ def test_bad_input_is_refused_and_changes_nothing(tmp_path):
         with pytest.raises(InputError):
             learner.record(objective, score, knobs=values)
     assert learner.state() == state
-    for change in ({"format": 2}, {"mean": [1]}, {"covariance": []}, {"items": {"x": [0, -1]}}):
+    for change in (
+        {"format": 2},
+        {"mean": [1]},
+        {"covariance": []},
+        {"items": [["a", "x", 0, -1]]},
+    ):
         with pytest.raises(FormatError):
             MODEL.learner(state=state | change)
     (tmp_path / "bad").write_text("{}")

@@ -89,3 +89,32 @@ def test_a_rule_can_name_a_column_that_has_a_role(cli, tmp_path, name):
     assert cli("grade", *files).json["learners"][0]["grade"]["score"] == 0
     [doubt] = drill.doubts(read_events(tmp_path / "a.csv")["s"])
     assert "to keep it as a field give --column" in doubt
+
+
+def test_check_runs_the_examples(cli, tmp_path):
+    example = '[[examples]]\ntitle = "Quiet"\nevents = ["round_start", "alarm", "round_end"]\n'
+    (tmp_path / "fire.toml").write_text(FIRE + example + 'expect.report_fast = "fail"')
+    assert "1 example judged as expected" in cli("tutor", "check", "fire.toml").out
+    (tmp_path / "fire.toml").write_text(FIRE + example + 'expect.report_fast = "pass"')
+    run = cli("tutor", "check", "fire.toml")
+    assert run.code == 2
+    assert "fire.toml:46: in the example 'Quiet'" in run.err
+
+
+def test_calibrate_takes_tables_and_logs_and_tune_takes_its_file(cli, tmp_path):
+    rows = [f"s{i // 10},extinguish,{int(i % 10 < 7)},{0.2 + i % 10 / 5}" for i in range(100)]
+    (tmp_path / "table.csv").write_text("\n".join(["learner,objective,correct,Spread", *rows]))
+    run = cli("tutor", "calibrate", "fire.toml", "table.csv", "play.csv", "-o", "out", "--json")
+    found = run.json
+    assert (found["learners"], found["responses"]) == (10, 102)
+    assert found["knobs"]["night"]["finding"] == "never_varied"
+    assert "the data is thin" in run.err
+    assert "95% interval" in cli("tutor", "calibrate", "fire.toml", "table.csv", "-o", "out").out
+    assert cli("tutor", "calibrate", "fire.toml", "play.csv", "-o", "play.csv").code == 2
+
+    small = ("tutor", "tune", "fire.toml", "--learners", "3", "--rounds", "5")
+    assert "not calibrated" in cli(*small).err
+    assert "Start with spread = " in cli(*small).out
+    tuned = cli(*small, "--calibration", "out", "--json").json
+    assert list(tuned["start"]["knobs"]) == ["spread", "fires", "night"]
+    assert not any("not calibrated" in warning for warning in tuned["warnings"])

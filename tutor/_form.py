@@ -1,0 +1,74 @@
+"""The arithmetic that live learners share with calibration, which compiles it.
+
+Form is how a learner has been doing lately, against what their ability predicted. It sharpens the
+forecast for the next round, and never counts towards mastery.
+"""
+
+import math
+
+# A count of responses, then moving averages of the surprise at three rates, and of the score.
+Form = tuple[float, float, float, float, float]
+
+FRESH: Form = (0.0, 0.0, 0.0, 0.0, 0.0)
+RISING = 13  # this many of the signs rise with the last score, so their weights are never negative
+SIGNS = 21
+
+
+def evidence(
+    mean: float, variance: float, guess: float, score: float
+) -> tuple[float, float, float, float]:
+    """Return what a score says about Gaussian log-odds.
+
+    That is the log-odds flattened by their doubt, the surprise, the pull and the sharpness. The
+    mean grows by the variance times the pull, and the variance shrinks by its own square times the
+    sharpness, which does not depend on the score.
+    """
+    flat = 1 / math.sqrt(1 + math.pi / 8 * variance)
+    skill = 1 / (1 + math.exp(-max(-20.0, min(20.0, mean * flat))))
+    chance = guess + (1 - guess) * skill
+    gain = flat * skill / chance
+    sharpness = gain * flat * skill * (1 - chance)
+    return mean * flat, score - chance, gain * (score - chance), sharpness
+
+
+def remember(form: Form, surprise: float, score: float) -> Form:
+    count, fast, middle, slow, scores = form
+    return (
+        count + 1,
+        0.3 * fast + 0.7 * surprise,
+        0.8 * middle + 0.2 * surprise,
+        0.96 * slow + 0.04 * surprise,
+        0.6 * scores + 0.4 * (score - 0.5),
+    )
+
+
+def signs(log_odds: float, own: Form, every: Form, again: float) -> tuple[float, ...]:
+    """Return the terms of the log-odds of the next response, which calibration weighs.
+
+    `own` covers the objective and `every` all objectives. `again` is 1 if the last response was to
+    this objective, and else 0.
+    """
+    young = 1 / (1 + own[0] / 4)
+    return (
+        log_odds,
+        max(0.0, log_odds),
+        own[1] * again,
+        own[1] * young,
+        own[2],
+        own[3],
+        own[4] * again,
+        own[4] * young,
+        min(0.0, own[4] + 0.3),
+        every[1] * (1 - again),
+        every[2],
+        every[3],
+        min(0.0, every[4] + 0.3),
+        1.0,
+        again,
+        young,
+        young * again,
+        1.0 if own[0] == 0 else 0.0,
+        math.log1p(min(own[0], 100.0)) / 4,
+        math.log1p(min(every[0], 1000.0)) / 4,
+        1 / (1 + every[0] / 4),
+    )

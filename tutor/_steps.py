@@ -1,0 +1,107 @@
+"""The steps of a sequence: required, optional, or in any order."""
+
+from typing import Annotated, NamedTuple
+
+from pydantic import PlainValidator
+
+from drillkit._event import Event
+from drillkit.tutor._attempt import Reason
+from drillkit.tutor._checks import Check, Finding, Progress
+from drillkit.tutor._matcher import Matcher, parse_matcher
+from drillkit.tutor._toml import Mistake
+
+MOST_STEPS = 100
+
+
+class Stage(NamedTuple):
+    """One entry of a sequence: steps that may come in any order."""
+
+    steps: tuple[Matcher, ...]
+    optional: bool = False
+
+    def __str__(self) -> str:
+        words = " and ".join(map(str, self.steps))
+        if self.optional:
+            return f"optionally {words}"
+        return f"{words} in any order" if len(self.steps) > 1 else words
+
+
+def _stage(written: object) -> Stage:
+    if not isinstance(written, dict) or not written.keys() & {"optional", "any_order"}:
+        return Stage((parse_matcher(written),))
+    steps = written.get("any_order", [written.get("optional")])
+    if len(written) > 1 or not isinstance(steps, list) or not steps:
+        raise Mistake('write { optional = "aim" } or { any_order = ["gloves", "mask"] }, alone')
+    if any(isinstance(step, dict) and step.keys() & {"optional", "any_order"} for step in steps):
+        raise Mistake("'optional' and 'any_order' hold matchers, and not each other")
+    return Stage(tuple(map(parse_matcher, steps)), "optional" in written)
+
+
+Staged = Annotated[Stage, PlainValidator(_stage)]
+
+
+class SequenceCheck(Check):
+    """Bit i of the progress's `count` says that step i is done, and `held` has each one's event.
+
+    An optional step is required once it has been seen. If it comes after later steps, it undoes
+    them, so that they must follow it again.
+    """
+
+    def __init__(self, stages: tuple[Stage, ...]) -> None:
+        self.matchers = tuple(step for stage in stages for step in stage.steps)
+        self.demand = ", then ".join(map(str, stages))
+        self.earlier: list[int] = []  # for each step, the bits of the stages before its own
+        self.optional: list[int] = []
+        for stage in stages:
+            self.optional += [len(self.earlier)] * stage.optional
+            self.earlier += [(1 << len(self.earlier)) - 1] * len(stage.steps)
+        self.whole = (1 << len(self.matchers)) - 1
+        self.required = self.whole - sum(1 << step for step in self.optional)
+        if not self.required or len(self.matchers) > MOST_STEPS:
+            message = f"a sequence has at most {MOST_STEPS} steps, and one or more not optional"
+            raise Mistake(message, "sequence")
+
+    def feed(self, progress: Progress, event: Event, hits: int) -> Finding | None:
+        hits, missing = hits & ~progress.count, self._missing(progress)
+        early = []
+        for bits in (hits & missing, hits & ~missing):
+            while bits:
+                step = (bits & -bits).bit_length() - 1
+                bits &= bits - 1
+                if self.earlier[step] & missing:
+                    early.append(step)
+                    continue
+                if step in self.optional:
+                    progress.count &= self.earlier[step]
+                progress.count |= 1 << step
+                progress.held[str(step)] = event
+                return self._met(self._done(progress)) if progress.count == self.whole else None
+        progress.held.update(dict.fromkeys(map(str, early), event))
+        return None
+
+    def finish(self, progress: Progress) -> Finding:
+        steps, done, missing = self.matchers, self._done(progress), self._missing(progress)
+        if not missing:
+            return self._met(done)
+        step = (missing & -missing).bit_length() - 1
+        before = (progress.count & self.earlier[step]).bit_length() - 1
+        if early := progress.held.get(str(step)):
+            message = f"{steps[step]} came before {steps[before]}, and not after it"
+            events = sorted([early, *done], key=lambda event: event.time)
+            return Finding(Reason.OUT_OF_ORDER, message, events)
+        lack = f"did not follow {steps[before]}" if before >= 0 else "did not happen"
+        return Finding(Reason.STEP_MISSING, f"{steps[step]} {lack}", done)
+
+    def slipped(self, progress: Progress, hits: int, before: int) -> bool:
+        undone = before & ~progress.count
+        return bool(undone or (progress.count == before and hits & ~before))
+
+    def _missing(self, progress: Progress) -> int:
+        required = self.required
+        for step in self.optional:
+            required |= (str(step) in progress.held) << step
+        return required & ~progress.count
+
+    def _done(self, progress: Progress) -> list[Event]:
+        bits = progress.count
+        return [progress.held[str(i)] for i in range(bits.bit_length()) if bits >> i & 1]
