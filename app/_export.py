@@ -34,7 +34,7 @@ SESSIONS_AT_ONCE = 20
 UNNAMED = "(blank)"  # in place of a type that is only spaces, which a log cannot hold
 
 _EVENT = ("session", "learner", "time", "type", "actor", "target", "data")
-_RESPONSE = ("learner", "objective", "correct", "item", "time")
+_RESPONSE = ("learner", "objective", "correct", "item", "time", "hints")
 _GRADE = (
     *("learner", "name", "identity", "grade", "passed", "sessions", "kept_session"),
     *("last_played", "delivery", "issuer", "course", "assignment", "drill"),
@@ -143,9 +143,10 @@ def responses(store: Store, scope: Scope) -> Export:
                 ]
             for learner, when, _, _, summary in sorted(found):
                 attempt = loads(summary)
-                rest = attempt["item"], round(when, 3), *map(attempt["knobs"].get, knobs)
-                for objective, score in attempt["responses"].items():
-                    yield learner, objective, score, *rest
+                item, hints = attempt["item"], attempt.get("hints", {})
+                values = list(map(attempt["knobs"].get, knobs))
+                for name, score in attempt["responses"].items():
+                    yield learner, name, score, item, round(when, 3), hints.get(name), *values
 
     headings = [f"knob.{name}" if name in _RESPONSE else name for name in knobs]
     return Export([*_RESPONSE, *headings], read())

@@ -128,9 +128,10 @@ class Client:
         *,
         item: str | None = None,
         knobs: Mapping[str, object] | None = None,
+        hints: int | None = None,
     ) -> bool:
         """Take an attempt that the game scored itself, from 0 to 1 for each objective."""
-        fields = {"scores": scores, "item": item, "knobs": knobs}
+        fields = {"scores": scores, "item": item, "knobs": knobs, "hints": hints}
         return self._take(None, {key: value for key, value in fields.items() if value is not None})
 
     def advance(self, now: float) -> None:
@@ -148,10 +149,10 @@ class Client:
             return [notices.popleft() for _ in range(len(notices))]
 
     def next_scenario(
-        self, *, given: Mapping[str, object] | None = None
+        self, *, given: Mapping[str, object] | None = None, item: str | None = None
     ) -> Future[dict[str, Any] | None]:
         """Ask what to play next, in the light of all play so far. None if the server cannot say."""
-        request = self._encode({"given": given or {}})
+        request = self._encode({"given": given or {}, "item": item})
         job = Job("", "scenario", given=request or "", deadline=time.monotonic() + SCENARIO_WAIT)
         return self._ask(job, possible=request is not None)
 

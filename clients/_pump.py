@@ -214,6 +214,8 @@ class Pump:
         if kind == "answer":
             for name in ("verdict", "hint", "attempt"):
                 self.notices.extend(Notice(name, each) for each in value.get(f"{name}s") or ())
+            if value.get("knobs"):
+                self.notices.append(Notice("knobs", value["knobs"]))
             if value.get("forecast") is not None:
                 self.notices.append(Notice("forecast", value["forecast"]))
         else:

@@ -13,6 +13,7 @@ from drillkit.app._web import _models, _views
 from drillkit.app._web._access import access_of, bearer, unauthorized
 from drillkit.app._web._errors import Refusal, json_response
 from drillkit.app._web._service import Launch, service_of
+from drillkit.tutor._values import as_id
 
 MAX_SESSION_EVENTS = 500_000  # which bounds the time that restoring one takes
 MAX_SESSION_BATCHES = 200_000
@@ -34,7 +35,9 @@ def send_events(request: Request, batch: _models.Batch) -> Response:
             message = "this session holds all the events that one may; launch another"
             raise Refusal(403, message, code="session_full")
         attempts = tuple(
-            keeper.drill.reported_attempt(each.scores, item=each.item, knobs=each.knobs)  # type: ignore[arg-type]
+            keeper.drill.reported_attempt(
+                each.scores, item=as_id(each.item), knobs=each.knobs, hints=each.hints or 0
+            )
             for each in batch.responses
         )
         step = keeper.commit(Entry(events, batch.now, attempts, batch.batch, id=batch.id))
@@ -52,7 +55,7 @@ def get_session(request: Request) -> Response:
 def next_scenario(request: Request, body: _models.Given | None = None) -> Response:
     """Choose what the learner should play next. This changes nothing."""
     with access_of(request).session(request) as keeper:
-        scenario = keeper.learner().next_scenario(given=body.given if body else None)
+        scenario = keeper.next_scenario(body.given if body else None, as_id(body and body.item))
         return json_response(asdict(scenario))
 
 

@@ -42,6 +42,7 @@ class GameResponse(_Request):
     scores: dict[str, float | bool] = Field(description="From 0 to 1, by objective.")
     item: Name | int | float | None = None
     knobs: Knobs | None = None
+    hints: int | None = Field(None, ge=0, le=10**6, description="How many the game gave.")
 
 
 class Batch(_Request):
@@ -54,6 +55,7 @@ class Batch(_Request):
 
 class Given(_Request):
     given: Knobs | None = Field(None, description="The knobs that the game sets itself.")
+    item: Name | int | float | None = Field(None, description="The task, if the game chooses it.")
 
 
 class Pairing(_Request):
@@ -76,6 +78,7 @@ class Verdict(BaseModel):
     outcome: Literal["pass", "fail", "not_observed"]
     reason: str
     message: str
+    misconception: str | None
 
 
 class Hint(BaseModel):
@@ -112,12 +115,20 @@ class Mastery(BaseModel):
     responses: int
 
 
+class Flag(BaseModel):
+    kind: str = Field(description="negative_training or stalled.")
+    objective: str
+    rule: str | None
+    message: str
+
+
 class Outcome(BaseModel):
     """What a batch led to."""
 
     batch: int
     verdicts: list[Verdict]
     hints: list[Hint]
+    knobs: Knobs = Field(description="The live knobs that the game must set now.")
     attempts: list[Attempt] = Field(description="Those that it closed.")
     grade: Grade | None = Field(description="The standing one.")
     forecast: dict[str, float] | None = Field(description="The likeliest types of next event.")
@@ -147,6 +158,7 @@ class Session(BaseModel):
     grade: Grade | None
     attempts: list[Attempt]
     mastery: dict[str, Mastery]
+    flags: list[Flag]
 
 
 class Scenario(BaseModel):
@@ -154,6 +166,7 @@ class Scenario(BaseModel):
     objective: str
     chance: float
     reason: str
+    item: str | None
 
 
 class Paired(BaseModel):

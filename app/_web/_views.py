@@ -16,6 +16,7 @@ def outcome(keeper: Keeper, batch: int, step: Step) -> dict[str, Any]:
         "batch": batch,
         "verdicts": [_verdict(each) for each in step.verdicts],
         "hints": [{"rule": each.rule, "text": each.text} for each in step.hints],
+        "knobs": step.knobs,
         "attempts": [_attempt(each) for each in step.attempts],
         "grade": _grade(keeper.grade),
         "forecast": dict(stream.predict().top(FORECAST_TYPES)) if stream else None,
@@ -23,7 +24,7 @@ def outcome(keeper: Keeper, batch: int, step: Step) -> dict[str, Any]:
 
 
 def session(keeper: Keeper) -> dict[str, Any]:
-    row, drill, play, learner = keeper.row, keeper.drill, keeper.play, keeper.learner()
+    row, drill, play, (mastery, flags) = keeper.row, keeper.drill, keeper.play, keeper.standing()
     launches = [each for each in keeper.recipients if isinstance(each, Cmi5Recipient)]
     return {
         "session": row.name,
@@ -41,7 +42,8 @@ def session(keeper: Keeper) -> dict[str, Any]:
         "preferences": next((each._preferences for each in launches), None),
         "grade": _grade(keeper.grade),
         "attempts": [_attempt(each) for each in play.attempts],
-        "mastery": {name: asdict(learner.mastery(name)) for name in drill.objectives},
+        "mastery": {name: asdict(each) for name, each in mastery.items()},
+        "flags": list(map(asdict, flags)),
     }
 
 
@@ -54,7 +56,8 @@ def _grade(grade: Grade | None) -> dict[str, Any] | None:
 
 
 def _verdict(verdict: Verdict) -> dict[str, Any]:
-    return {name: getattr(verdict, name) for name in ("rule", "outcome", "reason", "message")}
+    names = ("rule", "outcome", "reason", "message", "misconception")
+    return {name: getattr(verdict, name) for name in names}
 
 
 def _attempt(attempt: Attempt) -> dict[str, Any]:

@@ -11,6 +11,7 @@ signal closed(value)  # of close: the session, or null
 signal session(value)
 signal verdict(value)
 signal hint(value)
+signal knobs(value)
 signal attempt(value)
 signal grade(value)
 signal forecast(value)
@@ -112,8 +113,8 @@ func observe(event):
 
 
 # Take an attempt that the game scored itself, from 0 to 1 for each objective.
-func respond(scores, item = null, knobs = null):
-	return _take(null, {"scores": scores, "item": item, "knobs": knobs})
+func respond(scores, item = null, settings = null, hints = null):
+	return _take(null, {"scores": scores, "item": item, "knobs": settings, "hints": hints})
 
 
 # Say that game time has reached `now`, so that deadlines can fail. It suits each frame.
@@ -125,8 +126,8 @@ func advance(now):
 
 
 # Ask what to play next, in the light of all play so far.
-func next_scenario(given = {}):
-	_ask("scenario", _encode({"given": given}))
+func next_scenario(given = {}, item = null):
+	_ask("scenario", _encode({"given": given, "item": item}))
 
 
 # Send now. `flushed` is true once the server has answered for all play so far.
@@ -319,6 +320,8 @@ func _hear(kind, value):
 		for each_kind in ["verdict", "hint", "attempt"]:
 			for each in value.get(each_kind + "s", []):
 				_notices.append([each_kind, each])
+		if value.get("knobs"):
+			_notices.append(["knobs", value.knobs])
 		if value.get("forecast") != null:
 			_notices.append(["forecast", value.forecast])
 	else:

@@ -16,6 +16,7 @@ export interface Verdict {
   outcome: "pass" | "fail" | "not_observed";
   reason: string;
   message: string;
+  misconception: string | null;
 }
 
 export interface Hint {
@@ -47,6 +48,7 @@ export interface Scenario {
   objective: string;
   chance: number;
   reason: string;
+  item: string | null;
 }
 
 export interface Session {
@@ -61,6 +63,7 @@ export interface Session {
   grade: Grade | null;
   attempts: Attempt[];
   mastery: Record<string, Record<string, unknown>>;
+  flags: { kind: string; objective: string; rule: string | null; message: string }[];
 }
 
 export interface Problem {
@@ -84,6 +87,8 @@ export interface Notices {
   session: Session;
   verdict: Verdict;
   hint: Hint;
+  /** The live knobs that the game must set now. */
+  knobs: Record<string, KnobValue>;
   attempt: Attempt;
   grade: Grade | null;
   /** The chance of each type of event being the next. */
@@ -139,14 +144,17 @@ export class Client {
   /** Take an attempt that the game scored itself, from 0 to 1 for each objective. */
   respond(
     scores: Record<string, number>,
-    options?: { item?: string; knobs?: Record<string, KnobValue> },
+    options?: { item?: string; knobs?: Record<string, KnobValue>; hints?: number },
   ): boolean;
 
   /** Say that game time has reached `now`, so that deadlines can fail. It suits each frame. */
   advance(now: number): void;
 
   /** Ask what to play next, in the light of all play so far. Null if the server cannot say. */
-  nextScenario(options?: { given?: Record<string, KnobValue> }): Promise<Scenario | null>;
+  nextScenario(options?: {
+    given?: Record<string, KnobValue>;
+    item?: string | number;
+  }): Promise<Scenario | null>;
 
   /** Send now. True once the server has answered for all play so far; false if it never will. */
   flush(): Promise<boolean>;

@@ -21,7 +21,7 @@ const MAX_RETRY_AFTER = 300;
 const SCENARIO_WAIT = 8;
 const KEEP = 30 * 86400; // for which what cannot be sent is kept
 
-const KINDS = ["session", "verdict", "hint", "attempt", "grade", "forecast", "online", "problem"];
+const KINDS = "session verdict hint knobs attempt grade forecast online problem".split(" ");
 const inPage = typeof document !== "undefined";
 const node = inPage ? undefined : globalThis.process;
 const timeOfDay = () => Date.now() / 1000;
@@ -143,8 +143,8 @@ export class Client {
     return this.#take(time, fields);
   }
 
-  respond(scores, { item, knobs } = {}) {
-    return this.#take(null, { scores, item, knobs });
+  respond(scores, { item, knobs, hints } = {}) {
+    return this.#take(null, { scores, item, knobs, hints });
   }
 
   advance(now) {
@@ -152,8 +152,8 @@ export class Client {
     else this.#problem("refused", "the time must be a finite number of seconds", null);
   }
 
-  nextScenario({ given = {} } = {}) {
-    const request = this.#encode({ given });
+  nextScenario({ given = {}, item } = {}) {
+    const request = this.#encode({ given, item });
     if (request === null) return Promise.resolve(null);
     return this.#ask({ kind: "scenario", given: request, deadline: clock() + SCENARIO_WAIT });
   }
@@ -411,6 +411,7 @@ export class Client {
       for (const name of ["verdict", "hint", "attempt"]) {
         for (const each of value[`${name}s`] ?? []) this.#notify(name, each);
       }
+      if (Object.keys(value.knobs ?? {}).length) this.#notify("knobs", value.knobs);
       if (value.forecast) this.#notify("forecast", value.forecast);
     } else {
       this.#notify(kind, value);

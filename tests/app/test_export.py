@@ -13,7 +13,7 @@ from drillkit._tables import read_table
 from drillkit.app import GradedSession, export_play, grade_log
 from drillkit.app._store import Store
 from drillkit.learn import train
-from drillkit.tutor import Drill
+from drillkit.tutor import Drill, read_responses
 from tests.support.classes import LMS, school_on
 from tests.support.play import ID, TEXT, drill, rounds
 
@@ -94,13 +94,22 @@ def test_responses_are_in_each_learner_s_order_of_play(any_db, tmp_path):
     first, other, second = (GradedSession(drill(), who, db=any_db) for who in ("=a", "b", "=a"))
     with first, other, second:
         second.observe_many(rounds(0.5, speed=0.25))
-        other.respond({"report": 0.3}, item="007")
+        other.respond({"report": 0.3}, item="007", hints=2)
         first.respond({"safety": 1}, item="-x", knobs={"speed": 1})
     path = tmp_path / "responses.csv"
     assert export_play("responses", path, db=any_db) == 4
     found = read_table(path)
-    assert list(found.columns) == ["learner", "objective", "correct", "item", "time", "speed"]
-    columns = [found.text(name) for name in found.columns if name != "time"]
+    assert list(found.columns) == [
+        "learner",
+        "objective",
+        "correct",
+        "item",
+        "time",
+        "hints",
+        "speed",
+    ]
+    columns = [found.text(name) for name in found.columns if name not in ("time", "hints")]
+    assert [each.hints for each in read_responses(path)] == [0, 0, 0, 2]
     assert list(zip(*columns, strict=True)) == [
         ("=a", "report", "0.0", None, "0.25"),
         ("=a", "safety", "1.0", None, "0.25"),

@@ -29,7 +29,10 @@ class Course:
         (folder / "web.toml").write_text(TEXT + game.format(site))
         desktop = TEXT.replace("drills/alarm", "drills/desktop") + game.format("alarm://play")
         (folder / "desktop.toml").write_text(desktop)
-        arguments = [folder / "web.toml", folder / "desktop.toml", "--db", self.db]
+        live = TEXT.replace("drills/alarm", "drills/live").replace('"up"', '"up", live = true')
+        (folder / "live.toml").write_text(live)
+        drills = [folder / f"{name}.toml" for name in ("web", "desktop", "live")]
+        arguments = [*drills, "--db", self.db]
         self.server = Server(arguments, folder / "log.txt")
 
     def open(self, drill="https://example.org/drills/alarm"):

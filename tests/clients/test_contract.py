@@ -51,6 +51,14 @@ def test_play_is_judged_and_the_game_hears_of_it(play, machine, course, opened):
     assert opened["token"] not in str(machine.stored())
 
 
+def test_the_game_of_a_struggling_learner_is_told_to_ease_off(play, course):
+    game = play(course.open("https://example.org/drills/live"))
+    game.observe([Event(0, "start", data={"speed": 0.5}), Event(1, "alarm")])
+    game.do("advance", 8)
+    assert eventually(lambda: game.notices("knobs")) == [{"speed": 0.4}]
+    assert [hint["rule"] for hint in game.notices("hint")] == ["fast"]
+
+
 def test_text_and_numbers_arrive_as_they_were_given(play, proxy, course, opened):
     data = {"say": 'é 火 "\\u0041" \n\t\x0b\x01 %s', "list": [True, 0.125, {"a": -3}], "time": "x"}
     events = [Event(123456.0625, "chat", "007", "}", data)]
