@@ -5,7 +5,7 @@ from drillkit.app._gradebook import Gradebook, LearnerRecord, SessionRecord
 from drillkit.app._logs import grade_log
 from drillkit.app._personal import erase_learner, export_learner
 from drillkit.app._play import Surprise
-from drillkit.app._report import write_report
+from drillkit.app._report import write_report, write_reviews
 from drillkit.app._server import create_app
 from drillkit.app._session import GradedSession
 from drillkit.app._settings import ServerSettings
@@ -23,4 +23,5 @@ __all__ = [
     "export_play",
     "grade_log",
     "write_report",
+    "write_reviews",
 ]

@@ -1,11 +1,11 @@
 """What grading a log yields."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from drillkit.app._play import Surprise
-from drillkit.tutor import Attempt, Drill, Grade, Mastery, Scenario
+from drillkit.tutor import Attempt, Drill, Flag, Grade, LearnerModel, Mastery, Scenario
 from drillkit.tutor._values import as_json
 
 
@@ -32,6 +32,7 @@ class LearnerRecord:
     sessions: Sequence[str]  # oldest first
     mastery: Mapping[str, Mastery]  # by objective
     next: Scenario
+    flags: Sequence[Flag] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +44,9 @@ class Gradebook:
     learners: Sequence[LearnerRecord]
     sessions: Sequence[SessionRecord]
     warnings: Sequence[str]
+    # For reviews: the model, and each learner's stored attempts with their sessions' names.
+    _model: LearnerModel = field(repr=False, compare=False)
+    _histories: Mapping[str, Sequence[tuple[str, str]]] = field(repr=False, compare=False)
 
     def surprises(self, count: int = 10) -> list[tuple[SessionRecord, Surprise]]:
         """Return the moments that the predictor expected least, the least likely first."""

@@ -85,29 +85,38 @@ def grade_log(
             if progress:
                 progress(len(sessions), len(logged))
         everyone = dict.fromkeys(each.learner for each in logged)
-        learners = [_learner(store, model, who) for who in everyone]
+        found = {who.id: _learner(store, model, who) for who in everyone}
 
     doubts = drill.doubts(chain.from_iterable(log.values())) if log else ["the log has no events"]
-    gradebook = Gradebook(drill, space, learners, sessions, doubts + _remarks(sessions))
+    learners = [learner for learner, _ in found.values()]
+    histories = {name: history for name, (_, history) in found.items()}
+    remarks = doubts + _remarks(sessions)
+    gradebook = Gradebook(drill, space, learners, sessions, remarks, model, histories)
     for warning in gradebook.warnings:
         warnings.warn(warning, DrillkitWarning, stacklevel=2)
     return gradebook
 
 
-def _learner(store: Store, model: LearnerModel, who: LearnerId) -> LearnerRecord:
+def _learner(
+    store: Store, model: LearnerModel, who: LearnerId
+) -> tuple[LearnerRecord, list[tuple[str, str]]]:
+    """Return a learner's record, and their stored attempts with each one's session."""
     drill = model.drill
     with store.transaction(write=False) as rows:
         stored, history = rows.sessions_of(drill.id, who), rows.history(drill.id, who)
     kept = kept_session(drill, stored)
     learner = store.learners.after(model, who, [each.summary for each in history], frozenset())
-    return LearnerRecord(
+    names = {row.id: row.name for row in stored}
+    record = LearnerRecord(
         id=who.id,
         grade=kept[1] if kept else None,
         kept=kept[0].name if kept else None,
         sessions=[row.name for row in stored],
         mastery={name: learner.mastery(name) for name in drill.objectives},
         next=learner.next_scenario(),
+        flags=learner.flags(),
     )
+    return record, [(names[each.session], each.summary) for each in history]
 
 
 def _remarks(sessions: list[SessionRecord]) -> list[str]:

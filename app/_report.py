@@ -1,24 +1,70 @@
-"""The HTML report of a graded log: one page, with nothing to fetch."""
+"""The HTML report of a graded log: a page for the class and one for each learner."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from pathlib import Path
 
 from drillkit._files import StrPath, write_atomic
 from drillkit.app._gradebook import Gradebook, SessionRecord
 from drillkit.app._pages import render
+from drillkit.app._review import Review, review, review_class
 
 
 def write_report(gradebook: Gradebook, path: StrPath) -> None:
     """Write a gradebook as a self-contained HTML page."""
-    sessions: dict[str, list[SessionRecord]] = {each.id: [] for each in gradebook.learners}
-    for session in gradebook.sessions:
+    write_atomic(path, _class_page(gradebook, _reviews(gradebook), {}))
+
+
+def write_reviews(gradebook: Gradebook, folder: StrPath) -> dict[str, Path]:
+    """Write a self-contained page for each learner, and the class's as index.html.
+
+    A learner's page says nothing of any other, so it can be handed to them. Return each one's path.
+    """
+    reviews, sessions = _reviews(gradebook), _sessions(gradebook)
+    files = {learner.id: _file_name(learner.id) for learner in gradebook.learners}
+    for learner in gradebook.learners:
+        page = render(
+            "review.html",
+            drill=gradebook.drill,
+            learner=learner,
+            review=reviews[learner.id],
+            sessions=sessions[learner.id],
+        )
+        write_atomic(Path(folder, files[learner.id]), page)
+    write_atomic(Path(folder, "index.html"), _class_page(gradebook, reviews, files))
+    return {learner: Path(folder, name) for learner, name in files.items()}
+
+
+def _file_name(learner: str) -> str:
+    """Return a name that any file system takes, and that no other learner has in any case."""
+    digest = hashlib.sha256(learner.encode()).hexdigest()[:10]
+    return f"{re.sub('[^A-Za-z0-9]+', '-', learner)[:40].strip('-') or 'learner'}-{digest}.html"
+
+
+def _reviews(book: Gradebook) -> dict[str, Review]:
+    return {name: review(book._model, history) for name, history in book._histories.items()}
+
+
+def _sessions(book: Gradebook) -> dict[str, list[SessionRecord]]:
+    sessions: dict[str, list[SessionRecord]] = {each.id: [] for each in book.learners}
+    for session in book.sessions:
         sessions[session.learner].append(session)
-    page = render(
+    return sessions
+
+
+def _class_page(book: Gradebook, reviews: Mapping[str, Review], files: Mapping[str, str]) -> bytes:
+    attempts = ((each.learner, attempt) for each in book.sessions for attempt in each.attempts)
+    return render(
         "report.html",
-        book=gradebook,
-        drill=gradebook.drill,
-        sessions=sessions,
-        grades=[learner.grade for learner in gradebook.learners if learner.grade],
-        rules=_rule_tallies(gradebook),
+        book=book,
+        drill=book.drill,
+        sessions=_sessions(book),
+        grades=[learner.grade for learner in book.learners if learner.grade],
+        rules=_rule_tallies(book),
+        review=review_class(book.drill, list(reviews.values()), attempts),
+        files=files,
     )
-    write_atomic(path, page)
 
 
 def _rule_tallies(gradebook: Gradebook) -> dict[str, dict[str, int]]:

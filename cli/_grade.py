@@ -31,6 +31,12 @@ def grade(
     report: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write an HTML report here.")
     ] = None,
+    reviews: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FOLDER", help="Write a review for each learner, and the class's, here."
+        ),
+    ] = None,
     namespace: Annotated[
         str | None,
         typer.Option(help="Whose learner and session ids these are. By default the drill's id."),
@@ -46,7 +52,7 @@ def grade(
     read: LogReader,
 ) -> None:
     """Grade every session in the logs, and deliver the results to an LRS."""
-    from drillkit.app import grade_log, write_report
+    from drillkit.app import grade_log, write_report, write_reviews
     from drillkit.app._store import Store
     from drillkit.tutor import Drill
 
@@ -56,6 +62,8 @@ def grade(
         raise InputError("the report would overwrite this file; give a name in .html", path=report)
     if report and report.is_dir():
         raise InputError("this is a folder; name the report's file, as in report.html", path=report)
+    if reviews and reviews.is_file():
+        raise InputError("this is a file; name a folder for the reviews", path=reviews)
     with Store(db) as store:
         to = None if lrs is None else _lms.open_lrs(store.outbox, lrs, xapi_version, timeout)
         with progress_bar("Grading") as progress:
@@ -76,6 +84,10 @@ def grade(
             write_report(gradebook, report)
             if not as_json:
                 say(f"Report: {report}")
+        if reviews:
+            write_reviews(gradebook, reviews)
+            if not as_json:
+                say(f"Reviews: {reviews / 'index.html'}")
         delivery = _lms.deliver_all(store.outbox, to, patience) if to else None
     if as_json:
         print_json(gradebook.to_dict() | {"delivery": delivery and _lms.delivery_json(delivery)})
@@ -102,6 +114,9 @@ def _print(book: "Gradebook") -> None:
     say(f"{drill.title}\n")
     headers = ["learner", *numbers, "practise", *(["next knobs"] if drill.knobs else [])]
     print_table(headers, rows, right=numbers)
+    if flags := [(each.id, flag.message) for each in book.learners for flag in each.flags]:
+        say("\nNeeds attention\n")
+        print_table(("learner", "why"), flags)
     if surprises := book.surprises(5):
         say("\nMost surprising moments\n")
         moments = (

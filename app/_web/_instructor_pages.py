@@ -11,7 +11,7 @@ from fastapi import Response
 
 from drillkit.app._deliveries import TROUBLE, Deliveries, in_trouble
 from drillkit.app._journal import loads
-from drillkit.app._mastery import Learners
+from drillkit.app._review import Review, review, review_class
 from drillkit.app._rows import Rows, SessionRow
 from drillkit.app._scope import Scope
 from drillkit.app._standings import (
@@ -24,9 +24,10 @@ from drillkit.app._standings import (
 from drillkit.app._tables import attempts, sessions
 from drillkit.app._web._errors import Refusal
 from drillkit.app._web._instructors import Visit, address
-from drillkit.tutor import Attempt, Drill, LearnerModel, Mastery
+from drillkit.tutor import Attempt, Drill, LearnerModel
 
 ROWS_A_PAGE, SESSIONS_A_PAGE = 100, 10
+MOST_REVIEWED = 200  # learners in a class's review; those who played last
 MOST_ATTEMPTS = 200  # of one session; the latest are shown
 
 T = TypeVar("T")
@@ -140,6 +141,37 @@ def whole_class(visit: Visit, notice: str | None = None) -> Response:
     )
 
 
+def class_review(visit: Visit) -> Response:
+    scope = visit.assignment()
+    with visit.service.store.transaction(write=False) as rows:
+        if not (played := scope.sessions(rows)):
+            return home(visit, "Nobody has played that assignment yet.")
+        everyone, names = standings(played, scope.versions(rows)), Names(visit, rows, scope)
+        drill, reviews = names.drill(scope), []
+        chosen = sorted(everyone, key=lambda each: each.latest.started)[-MOST_REVIEWED:]
+        for each in chosen:
+            own = replace(scope, assignment=None, learner=each.latest.learner)
+            reviews.append(_review(visit, rows, own, drill, each.latest))
+        tried = (
+            (row.learner, attempt)
+            for each in chosen
+            for row in each.sessions
+            for attempt in _attempts(rows, row)
+        )
+        together = review_class(drill, reviews, tried)
+    return visit.page(
+        "instructor_review.html",
+        address("class/review", **scope.fields),
+        title=f"Review of {names.assignment(scope)}",
+        scope=scope,
+        names=names,
+        review=together,
+        flagged=[(each, own.flags) for each, own in zip(chosen, reviews, strict=True) if own.flags],
+        reviewed=len(chosen),
+        learners=len(everyone),
+    )
+
+
 def learner(visit: Visit, notice: str | None = None) -> Response:
     with visit.service.store.transaction(write=False) as rows:
         scope, row = visit.learner(rows)
@@ -160,7 +192,7 @@ def learner(visit: Visit, notice: str | None = None) -> Response:
             others=[(Scope.assignment_of(e.latest), e) for e in everywhere if e is not own],
             drill=drill,
             versions=versions,
-            mastery=_mastery(visit, rows, replace(scope, drill=row.drill), drill, own.latest),
+            review=_review(visit, rows, replace(scope, drill=row.drill), drill, own.latest),
             sendings=Deliveries(rows, replace(assignment, learner=row.learner)).of(own.sessions),
             attempts={each.id: _attempts(rows, each) for each in page.items},
             page=page,
@@ -183,15 +215,12 @@ def confirm_erasure(visit: Visit) -> Response:
     )
 
 
-def _mastery(
-    visit: Visit, rows: Rows, scope: Scope, drill: Drill, latest: SessionRow
-) -> dict[str, Mastery]:
-    """Work mastery out from the play in a scope alone, so that it tells nothing of any other."""
-    query = sa.select(_a.summary).join(sessions).where(scope.counted)
-    history = rows.connection.scalars(query.order_by(_a.played, _a.session, _a.number))
+def _review(visit: Visit, rows: Rows, scope: Scope, drill: Drill, latest: SessionRow) -> Review:
+    """Follow the play in a scope alone, so that the review tells nothing of any other."""
+    query = sa.select(_s.name, _a.summary).select_from(attempts.join(sessions)).where(scope.counted)
+    history = rows.connection.execute(query.order_by(_a.played, _a.session, _a.number))
     model = visit.service.models.get(drill.id) or LearnerModel(drill)
-    state = Learners().after(model, latest.who, list(history), latest.held)
-    return {name: state.mastery(name) for name in drill.objectives}
+    return review(model, [(name, summary) for name, summary in history], latest.held)
 
 
 def _attempts(rows: Rows, session: SessionRow) -> list[Attempt]:

@@ -88,6 +88,11 @@ def show_class(visitor: Visitor) -> Response:
     return pages.whole_class(visitor)
 
 
+@router.post("/class/review")
+def review_class(visitor: Visitor) -> Response:
+    return pages.class_review(visitor)
+
+
 @router.post("/class/retry")
 def retry_class(visitor: Visitor) -> Response:
     return pages.whole_class(visitor, _retried(visitor, visitor.assignment()))

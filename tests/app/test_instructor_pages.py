@@ -84,6 +84,22 @@ def test_a_learner_s_sessions_have_their_attempts_with_reasons(school):
     assert "Other assignments Alarm (week2) ✓ 100% pass" in page
 
 
+def test_the_reviews_show_progress_causes_and_who_needs_attention(small_school):
+    stuck = small_school.play("s1", *[0.5] * 20, name="Zoe")
+    small_school.play("s2", 0, 1)
+    key = small_school.instructor()
+    page = small_school.post("/class/review", key, WEEK_1).text
+    assert table(page, "causes") == [
+        ["fast", "late", "2", "21"],
+        ["no_lift", "forbidden", "1", "1"],
+    ]
+    [(name, why)] = table(page, "flags")
+    assert (name, why[:23]) == ("Zoe", "No progress at 'Report'")
+    own = small_school.post("/learner", key, {"of": stuck.row.id}).text
+    assert why in words(own)
+    assert page.count("<svg") == own.count("<svg") == 3  # two objectives and a knob
+
+
 def test_no_route_reaches_another_course_or_issuer(school, fake_lrs):
     school.play("mine", 1)
     lrs = LRS(fake_lrs.url)
