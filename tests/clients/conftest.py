@@ -30,7 +30,7 @@ class Course:
         desktop = TEXT.replace("drills/alarm", "drills/desktop") + game.format("alarm://play")
         (folder / "desktop.toml").write_text(desktop)
         live = TEXT.replace("drills/alarm", "drills/live").replace('"up"', '"up", live = true')
-        (folder / "live.toml").write_text(live)
+        (folder / "live.toml").write_text(live + game.format(site))
         drills = [folder / f"{name}.toml" for name in ("web", "desktop", "live")]
         arguments = [*drills, "--db", self.db]
         self.server = Server(arguments, folder / "log.txt")
