@@ -2,15 +2,19 @@
 
 import os
 import sqlite3
+import threading
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 
 import sqlalchemy as sa
 from sqlalchemy import Connection, Engine
 
-from drillkit.lms._database import LOCK_TIMEOUT, explained, lock, lock_key, transaction
+from drillkit.lms._database import LOCK_TIMEOUT, POOL_SIZE, explained, lock, lock_key, transaction
 
 _MOST_SUBJECTS = 32  # PostgreSQL has room for 64 locks a transaction by default
+# A turn keeps one connection while its holder takes another. If turns could fill the pool, all
+# would wait for each other, and a slow LMS would leave games without a connection.
+_ROOM_FOR_TURNS = threading.BoundedSemaphore(POOL_SIZE // 2)
 
 
 def lock_subjects(connection: Connection, destination: str, subjects: Collection[str]) -> None:
@@ -40,11 +44,17 @@ def turn(engine: Engine, destination: str) -> Iterator[bool]:
     Reporters are not held up. There is no lease to sit out after a kill, as the lock is gone.
     """
     if engine.dialect.name == "postgresql":
-        with transaction(engine) as connection:
-            # A machine that vanishes closes no connection, so the server must end its turn.
-            limit = sa.func.set_config("idle_in_transaction_session_timeout", "10min", True)
-            attempt = sa.func.pg_try_advisory_xact_lock(_key(f"sending {destination}"))
-            yield bool(connection.scalar(sa.select(attempt, limit)))
+        if not _ROOM_FOR_TURNS.acquire(blocking=False):
+            yield False
+            return
+        try:
+            with transaction(engine) as connection:
+                # A machine that vanishes closes no connection, so the server must end its turn.
+                limit = sa.func.set_config("idle_in_transaction_session_timeout", "10min", True)
+                attempt = sa.func.pg_try_advisory_xact_lock(_key(f"sending {destination}"))
+                yield bool(connection.scalar(sa.select(attempt, limit)))
+        finally:
+            _ROOM_FOR_TURNS.release()
         return
     if engine.url.database in (None, "", ":memory:"):
         yield True

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import pytest
 import sqlalchemy as sa
@@ -36,6 +37,16 @@ def engine(any_db):
     opened = connect(any_db)
     yield opened
     opened.dispose()
+
+
+def test_deliveries_under_way_leave_connections_for_other_work(postgres_db):
+    engine = connect(postgres_db)
+    for _ in range(2):
+        with ExitStack() as stack:
+            names = map(str, range(_database.POOL_SIZE))
+            turns = [stack.enter_context(_locks.turn(engine, name)) for name in names]
+            assert sum(turns) == engine.pool.checkedout() == _database.POOL_SIZE // 2
+    engine.dispose()
 
 
 def test_the_migrations_make_the_tables_that_the_code_uses(engine):
