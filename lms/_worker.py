@@ -4,7 +4,7 @@ import logging
 import random
 import threading
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from drillkit._errors import DrillkitError
 from drillkit.lms._destination import Destination, destination_id
@@ -22,7 +22,7 @@ log = logging.getLogger("drillkit.delivery")
 class _Line:
     thread: threading.Thread | None = None
     failures: int = 0
-    resting_until: float = 0.0
+    resting_until: float = field(default_factory=time.monotonic)
 
     @property
     def busy(self) -> bool:
@@ -32,8 +32,8 @@ class _Line:
 class Worker:
     """Sends whatever falls due, each destination apart, so that a slow one holds up no other."""
 
-    def __init__(self, outbox: Outbox) -> None:
-        self._outbox = outbox
+    def __init__(self, outbox: Outbox, only: Destination | None = None) -> None:
+        self._outbox, self._only = outbox, only and destination_id(outbox._remember(only))
         self._lines: dict[str, _Line] = {}
 
     def run(self, stop: threading.Event, *, grace: float = 5.0) -> None:
@@ -43,8 +43,9 @@ class Worker:
             try:
                 self._start_due()
                 pause = POLL
-            except DrillkitError as error:
-                log.error("cannot read the outbox: %s", error)
+            except Exception as error:  # a server that stopped delivering would still look well
+                unforeseen = not isinstance(error, DrillkitError)
+                log.error("cannot read the outbox: %s", error, exc_info=unforeseen)
                 pause = 10 * POLL
         deadline = time.monotonic() + grace
         for line in self._lines.values():
@@ -52,15 +53,18 @@ class Worker:
                 line.thread.join(max(0.0, deadline - time.monotonic()))
 
     def _start_due(self) -> None:
-        due = self._outbox._due()
-        wanted = set(map(destination_id, due))  # most destinations are used only briefly
-        self._lines = {key: line for key, line in self._lines.items() if line.busy or key in wanted}
-        for to in due:
-            line = self._lines.setdefault(destination_id(to), _Line())
-            room = sum(each.busy for each in self._lines.values()) < MOST_AT_ONCE
-            if room and not line.busy and time.monotonic() >= line.resting_until:
-                line.thread = threading.Thread(target=self._deliver, args=(to, line), daemon=True)
-                line.thread.start()
+        due = {destination_id(to): to for to in self._outbox._due()}
+        due = {key: to for key, to in due.items() if self._only in (None, key)}
+        busy = {key: line for key, line in self._lines.items() if line.busy}
+        lines = {key: self._lines.get(key) or _Line() for key in due if key not in busy}
+        self._lines = busy | lines  # the others go, as most destinations are used only briefly
+        # The longest wait goes first, or a few that keep failing would always take the room.
+        ready = [key for key, line in lines.items() if line.resting_until <= time.monotonic()]
+        ready.sort(key=lambda key: lines[key].resting_until)
+        for key in ready[: MOST_AT_ONCE - len(busy)]:
+            line = lines[key]
+            line.thread = threading.Thread(target=self._deliver, args=(due[key], line), daemon=True)
+            line.thread.start()
 
     def _deliver(self, to: Destination, line: _Line) -> None:
         delivered, failed = 0, True
@@ -74,6 +78,5 @@ class Worker:
         if delivered:
             log.info("delivered %d to %s", delivered, to.url)
         line.failures = line.failures + 1 if failed and not delivered else 0
-        if line.failures:
-            rest = min(2.0 ** min(line.failures - 1, 10), LONGEST_REST)
-            line.resting_until = time.monotonic() + rest * random.uniform(0.5, 1)
+        rest = min(2.0 ** min(line.failures - 1, 10), LONGEST_REST) if line.failures else 0.0
+        line.resting_until = time.monotonic() + rest * random.uniform(0.5, 1)
