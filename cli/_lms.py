@@ -43,6 +43,15 @@ TimeoutOption = Annotated[
         "--timeout", help="Seconds that a call to the LRS may take. By default as last time, or 10."
     ),
 ]
+OnlyLrsOption = Annotated[
+    str | None,
+    typer.Option(
+        "--lrs",
+        metavar="URL",
+        help="Keep to this LRS, leaving out any other and any LMS. "
+        "Credentials: $DRILLKIT_LRS_USER and $DRILLKIT_LRS_PASSWORD.",
+    ),
+]
 PatienceOption = Annotated[
     float, typer.Option("--patience", min=0, help="Seconds to keep retrying without progress.")
 ]
@@ -62,7 +71,7 @@ def open_lrs(
 
 
 def deliver_all(outbox: "Outbox", lrs: "LRS | None", patience: float = PATIENCE) -> "Delivery":
-    """Deliver, held statements included, with a progress bar."""
+    """Deliver, what is held included, with a progress bar."""
     with progress_bar("Delivering") as progress:
         return outbox.deliver(lrs, patience=patience, held=True, progress=progress)
 
@@ -73,7 +82,7 @@ def delivery_json(delivery: "Delivery") -> dict[str, Any]:
 
 def print_delivery(delivery: "Delivery") -> None:
     say(
-        f"Statements: {delivery.delivered} delivered, {delivery.waiting} waiting, "
+        f"Outbox: {delivery.delivered} delivered, {delivery.waiting} waiting, "
         f"{delivery.parked} parked."
     )
 
@@ -87,35 +96,47 @@ def exit_unless_done(delivery: "Delivery") -> None:
     if delivery.waiting:
         note("Nothing is lost: `drillkit lms deliver`, with the same --db, sends what is waiting.")
     if delivery.parked:
-        note("`drillkit lms outbox` shows why statements are parked; its --retry unparks them.")
+        note("`drillkit lms outbox` shows why entries are parked; its --retry unparks them.")
     raise typer.Exit(1)
 
 
 @app.command()
 def deliver(
     db: DbOption = None,
-    lrs: LrsOption = None,
+    lrs: OnlyLrsOption = None,
     xapi_version: XapiVersionOption = None,
     timeout: TimeoutOption = None,
-    patience: PatienceOption = PATIENCE,
+    patience: Annotated[
+        float | None,
+        typer.Option(min=0, help="Seconds to keep retrying without progress. By default 30."),
+    ] = None,
     follow: Annotated[
-        bool, typer.Option("--follow", help="Keep sending whatever falls due, until stopped.")
+        bool,
+        typer.Option(
+            "--follow",
+            help="Keep sending whatever falls due, and log JSON Lines to stderr, until stopped. "
+            "Takes no --patience or --json.",
+        ),
     ] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Send what is waiting. Exits 0 only when nothing is left waiting or parked."""
+    """Send the waiting scores and statements. Exits 0 only when none is left waiting or parked."""
+    if follow and (as_json or patience is not None):
+        raise InputError(
+            "--follow never gives up and reports only in its log; leave out --patience and --json"
+        )
     with _open_outbox(db) as outbox:
-        stored = _lrss(outbox)
-        if lrs is None and (xapi_version or timeout is not None):
-            if len(stored) > 1:
+        only = None if lrs is None else open_lrs(outbox, lrs, xapi_version, timeout)
+        if only is None and (xapi_version or timeout is not None):
+            if len(stored := _lrss(outbox)) > 1:
                 raise InputError("--xapi-version and --timeout are for one LRS; add --lrs URL")
-            lrs = stored[0].url if stored else None
-        to = None if lrs is None else open_lrs(outbox, lrs, xapi_version, timeout)
-        _check_known(outbox, to)
+            for each in stored:
+                outbox._remember(open_lrs(outbox, each.url, xapi_version, timeout))
+        _check_known(outbox, only)
         if follow:
-            _follow(outbox, to)
+            _follow(outbox, only)
             return
-        delivery = deliver_all(outbox, to, patience)
+        delivery = deliver_all(outbox, only, PATIENCE if patience is None else patience)
     if as_json:
         print_json(delivery_json(delivery))
     else:
@@ -127,24 +148,22 @@ def _follow(outbox: "Outbox", lrs: "LRS | None") -> None:
     from drillkit.cli._daemon import log_as_json, stop_on_signals
     from drillkit.lms._worker import Worker
 
-    if lrs:
-        outbox._remember(lrs)
     log_as_json()
-    Worker(outbox).run(stop_on_signals())
+    Worker(outbox, lrs).run(stop_on_signals())
 
 
 @app.command("outbox")
 def show_outbox(
     ids: Annotated[
-        list[str] | None, typer.Argument(help="The statements to --retry or --discard.")
+        list[str] | None, typer.Argument(help="The entries to --retry or --discard.")
     ] = None,
     db: DbOption = None,
-    lrs: LrsOption = None,
+    lrs: OnlyLrsOption = None,
     retry: Annotated[
-        bool, typer.Option("--retry", help="Make parked statements wait again: all, or these.")
+        bool, typer.Option("--retry", help="Make parked entries wait again: all, or these.")
     ] = False,
     discard: Annotated[
-        bool, typer.Option("--discard", help="Give up on these statements. --retry undoes it.")
+        bool, typer.Option("--discard", help="Give up on these entries. --retry undoes it.")
     ] = False,
     move_to: Annotated[
         str | None,
@@ -157,11 +176,11 @@ def show_outbox(
     limit: Annotated[int, typer.Option(min=0, help="List this many at most.")] = 100,
     as_json: JsonFlag = False,
 ) -> None:
-    """List what has not been delivered, and why. Retry parked statements by hand."""
+    """List what has not been delivered, and why. Retry what is parked by hand."""
     if retry + discard + (move_to is not None) > 1:
         raise InputError("give only one of --retry, --discard and --move-to")
     if (ids and not (retry or discard)) or (discard and not ids):
-        raise InputError("statement ids go with --retry or --discard, and --discard needs some")
+        raise InputError("ids go with --retry or --discard, and --discard needs some")
     with _open_outbox(db) as outbox:
         to = None if lrs is None else open_lrs(outbox, lrs)
         _check_known(outbox, to)
@@ -176,7 +195,7 @@ def show_outbox(
             )
             if ids and not count:
                 verb = "retried" if retry else "discarded"
-                raise InputError(f"no statement with such an id can be {verb}; check the list")
+                raise InputError(f"no entry with such an id can be {verb}; check the list")
             note(
                 f"{count} will go with `drillkit lms deliver`." if retry else f"{count} discarded."
             )
@@ -188,11 +207,11 @@ def show_outbox(
         print_json({"counts": counts, "entries": listed})
         return
     if entries:
-        headers = ["id", "state", "learner", "session", "statement", "LRS", "why"]
+        headers = ["id", "state", "learner", "session", "says", "to", "why"]
         print_table(headers, map(_row, entries))
     if (more := sum(counts[each] for each in states) - len(entries)) > 0:
         say(f"... and {more} more; --limit shows them.")
-    say("Statements: " + ", ".join(f"{count} {name}" for name, count in counts.items()) + ".")
+    say("Outbox: " + ", ".join(f"{count} {name}" for name, count in counts.items()) + ".")
 
 
 def _open_outbox(db: str | None) -> "Outbox":
@@ -213,8 +232,12 @@ def _lrss(outbox: "Outbox") -> list["LRS"]:
 
 
 def _check_known(outbox: "Outbox", lrs: "LRS | None") -> None:
+    if lrs is None:
+        return
     urls = [each.url for each in _lrss(outbox)]
-    if lrs is not None and urls and lrs.url not in urls:
+    if not urls and outbox._stored():
+        raise InputError("nothing was ever queued for an LRS, only for an LMS; leave out --lrs")
+    if urls and lrs.url not in urls:
         raise InputError(
             f"nothing was ever queued for {lrs.url}, only for {', '.join(urls)}; to correct an "
             "address, use `drillkit lms outbox --lrs OLD --move-to NEW`"

@@ -39,7 +39,7 @@ _m = messages.c
 
 @dataclass(frozen=True)
 class Delivery:
-    """How a run of deliveries ended, in statements."""
+    """How a run of deliveries ended, in entries."""
 
     delivered: int  # by this run
     waiting: int  # held ones included
@@ -53,7 +53,7 @@ class Delivery:
 
 @dataclass(frozen=True)
 class Entry:
-    """One statement in the outbox."""
+    """One statement or LTI score in the outbox."""
 
     id: str
     kind: str  # of its destination, such as "xapi"
@@ -75,9 +75,7 @@ class Outbox:
     def __init__(self, db: Database = None) -> None:
         self._engine = connect(db)
         self._owns_engine = self._engine is not db
-        self._known: dict[
-            str, Destination
-        ] = {}  # those that this object was given, with credentials
+        self._known: dict[str, Destination] = {}  # those that it was given, with credentials
         self._quiet_until: dict[str, float] = {}
         try:
             migrate(self._engine, MIGRATIONS, VERSION_TABLE)
@@ -208,11 +206,12 @@ class Outbox:
             ]
         courier.quiet_until = self._quiet_until.get(key, 0.0)
         reason = courier.run(patience, advance)
-        self._quiet_until[key] = courier.quiet_until
+        if courier.quiet_until:
+            self._quiet_until[key] = courier.quiet_until
         return courier.delivered, [f"{to.url}: {reason}"] if reason else []
 
     def counts(self, lrs: Destination | None = None) -> dict[str, int]:
-        """Return how many statements are waiting, parked, delivered and discarded."""
+        """Return how many entries are waiting, parked, delivered and discarded."""
         return self._count(lrs, WAITING, PARKED, DELIVERED, DISCARDED)
 
     def entries(
@@ -222,7 +221,7 @@ class Outbox:
         states: Iterable[str] = (PARKED, WAITING),
         limit: int | None = None,
     ) -> list[Entry]:
-        """List statements, in the order of `states` and then oldest first."""
+        """List entries, in the order of `states` and then oldest first."""
         found: list[Entry] = []
         query = sa.select(messages, destinations.c.kind, destinations.c.url)
         query = query.join(destinations).order_by(_m.id)
@@ -237,12 +236,12 @@ class Outbox:
         return found
 
     def retry(self, ids: Iterable[str] | None = None, *, lrs: Destination | None = None) -> int:
-        """Make parked statements wait again, all or those with these ids. Return how many."""
+        """Make parked entries wait again, all or those with these ids. Return how many."""
         states = [PARKED] if ids is None else [PARKED, DISCARDED]
         return self._set_state(ids, lrs, states, WAITING)
 
     def discard(self, ids: Iterable[str], *, lrs: Destination | None = None) -> int:
-        """Give up on parked or waiting statements, and return how many. `retry` undoes this."""
+        """Give up on parked or waiting entries, and return how many. `retry` undoes this."""
         return self._set_state(ids, lrs, [PARKED, WAITING], DISCARDED)
 
     def move(self, lrs: LRS, *, to: LRS) -> int:

@@ -1,6 +1,9 @@
 import pytest
 
 from drillkit.lms import LRS, Outbox
+from drillkit.lms._database import transaction
+from drillkit.lms._destination import Change
+from drillkit.lms._lti._assignment import Assignment, Column
 from tests.support.results import result, results
 
 
@@ -14,7 +17,7 @@ def queued(fake_lrs):
 def test_deliver_sends_all_with_the_environments_credentials(cli, queued, fake_lrs, monkeypatch):
     fake_lrs.credentials = ("game", "secret")
     run = cli("lms", "deliver")
-    assert (run.code, run.out) == (1, "Statements: 0 delivered, 2 waiting, 0 parked.\n")
+    assert (run.code, run.out) == (1, "Outbox: 0 delivered, 2 waiting, 0 parked.\n")
     assert "DRILLKIT_LRS_USER" in run.err
 
     monkeypatch.setenv("DRILLKIT_LRS_USER", "game")
@@ -39,6 +42,30 @@ def test_a_parked_statement_is_shown_and_retried_by_hand(cli, queued, fake_lrs):
     assert (cli("lms", "deliver").code, len(fake_lrs.statements)) == (0, 2)
 
 
+@pytest.fixture
+def lti_score():
+    """A score for an LMS that is not registered, so that it stays waiting."""
+    to = Assignment("https://lms.invalid", "tool", Column("a", "link", "Fire", None, None, ()))
+    own = result()
+    with Outbox() as outbox, transaction(outbox._engine) as connection:
+        to._report(connection, Change(own.learner, own.activity, own.session, own), final=True)
+
+
+def test_an_option_for_the_lrs_does_not_hide_a_waiting_score(cli, queued, lti_score):
+    run = cli("lms", "deliver", "--timeout", 5)
+    assert (run.code, run.out) == (1, "Outbox: 2 delivered, 1 waiting, 0 parked.\n")
+
+
+def test_a_score_is_not_called_a_statement_nor_its_lms_an_lrs(cli, lti_score):
+    runs = [cli("lms", command) for command in ("deliver", "outbox")]
+    said = "".join(run.out + run.err for run in runs).lower()
+    assert "1 waiting" in said
+    assert "statement" not in said
+    assert "lrs" not in said
+    mistaken = cli("lms", "deliver", "--lrs", "https://lms.invalid")
+    assert (mistaken.code, "leave out --lrs" in mistaken.err) == (2, True)
+
+
 def test_an_address_is_corrected(cli, fake_lrs):
     with Outbox() as outbox:
         outbox.report(result(), to=LRS(fake_lrs.url + "x"))
@@ -54,7 +81,9 @@ def test_an_address_is_corrected(cli, fake_lrs):
         (["deliver", "--lrs", "example.org"], "must look like"),
         (["deliver", "--xapi-version", "3"], "not supported"),
         (["deliver", "--timeout", "0"], "more than 0"),
-        (["outbox", "--retry", "123"], "no statement"),
+        (["deliver", "--follow", "--json"], "leave out"),
+        (["deliver", "--follow", "--patience", "30"], "leave out"),
+        (["outbox", "--retry", "123"], "no entry"),
         (["outbox", "--discard"], "needs some"),
         (["outbox", "--state", "lost"], "no state"),
     ],
