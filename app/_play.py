@@ -37,6 +37,7 @@ class Play:
         self.assessor = Assessor(drill)
         self.stream = predictor.stream(learn=True) if predictor else None
         self.entries = self.events = 0
+        self.size = 0  # bytes in the journal
         self.time: float | None = None  # the latest game time
         self.over = False  # the last entry closed the session
         self.batches: list[tuple[int, Step]] = []  # each one's hash, and what it led to
@@ -79,6 +80,7 @@ class Play:
     def apply(self, entry: Entry, content: str) -> Step:
         """Take the journal's next entry, stored as `content`, and return what it brought about."""
         self.entries += 1
+        self.size += len(content)
         self.events += len(entry.events)
         self.over = entry.close
         # The learner hears nothing until the whole entry is answered, so only its end is coached.

@@ -17,6 +17,8 @@ from drillkit.tutor._values import as_id
 
 MAX_SESSION_EVENTS = 500_000  # which bounds the time that restoring one takes
 MAX_SESSION_BATCHES = 200_000
+MAX_SESSION_ATTEMPTS = 20_000  # each new one grades them all again
+MAX_SESSION_BYTES = 200 << 20  # restoring a session reads its whole journal
 
 _REFUSED: dict[int | str, dict[str, Any]] = {"4XX": {"model": _models.Error}}
 _WITH_TOKEN: dict[str, Any] = {"security": [{"token": []}]}
@@ -30,9 +32,14 @@ def send_events(request: Request, batch: _models.Batch) -> Response:
     events = tuple(Event(e.time, e.type, e.actor, e.target, e.data or {}) for e in batch.events)  # type: ignore[arg-type]
     with access_of(request).session(request, reading=False) as keeper:
         play = keeper.play
-        full = play.events >= MAX_SESSION_EVENTS or len(play.batches) >= MAX_SESSION_BATCHES
+        full = (
+            play.events >= MAX_SESSION_EVENTS
+            or len(play.batches) >= MAX_SESSION_BATCHES
+            or len(play.closed) >= MAX_SESSION_ATTEMPTS
+            or play.size >= MAX_SESSION_BYTES
+        )
         if full and batch.batch > len(play.batches):
-            message = "this session holds all the events that one may; launch another"
+            message = "this session holds all that one may; launch another"
             raise Refusal(403, message, code="session_full")
         attempts = tuple(
             keeper.drill.reported_attempt(
