@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from drillkit import DrillkitError, InputError
 from drillkit._files import StrPath
 from drillkit.app._inputs import load_drill
-from drillkit.app._settings import ServerSettings, origin_of
+from drillkit.app._settings import ServerSettings
 from drillkit.app._store import Store
 from drillkit.app._web._live import load_served
 from drillkit.lms import LRS, Platforms
@@ -29,6 +29,7 @@ from drillkit.lms._lti import _keys
 from drillkit.lms._lti._calls import TIMEOUT, quote
 from drillkit.lms._lti._names import ABOUT_PATH, KEYS_PATH, addresses
 from drillkit.lms._lti._urls import is_local
+from drillkit.lms._origins import origin_of
 
 
 def examine(

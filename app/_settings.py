@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from urllib.parse import urlsplit
 
 from drillkit import InputError
 from drillkit.lms import LRS
 from drillkit.lms._cmi5._parameters import allow_list
+from drillkit.lms._origins import origin_of
 from drillkit.lms._result import check_number
 
 SHORTEST_ADMIN_TOKEN = 16
@@ -39,20 +39,3 @@ class ServerSettings:
             if not origin_of(self.url) or set("?#@ ") & set(self.url):
                 raise InputError("the server's URL must look like https://drills.example.org")
             object.__setattr__(self, "url", self.url.rstrip("/"))
-
-
-def origin_of(url: str | None) -> str | None:
-    """Return a web address's origin as a browser spells it, or None for any other text.
-
-    >>> origin_of("HTTPS://Games.example.org:443/fire/"), origin_of("firegame://play")
-    ('https://games.example.org', None)
-    """
-    try:
-        parts = urlsplit(url or "")
-        host, port = (parts.hostname or "").encode("idna").decode(), parts.port
-    except ValueError:
-        return None
-    if parts.scheme not in ("http", "https") or not host:
-        return None
-    usual = port in (None, 443 if parts.scheme == "https" else 80)
-    return f"{parts.scheme}://{f'[{host}]' if ':' in host else host}{'' if usual else f':{port}'}"

@@ -10,12 +10,12 @@ from fastapi import Request
 
 from drillkit.app._keeper import Keeper
 from drillkit.app._rows import SessionRow
-from drillkit.app._settings import origin_of
 from drillkit.app._web import _tokens
 from drillkit.app._web._errors import Refusal
 from drillkit.app._web._guard import address_of
 from drillkit.app._web._rate import RateLimit
 from drillkit.app._web._service import Service, Started
+from drillkit.lms._origins import origin_of
 
 REMEMBERED = 10_000  # tokens
 WRONG_CODES = 20  # a minute, from one address

@@ -3,7 +3,6 @@
 import json
 import logging
 from collections.abc import Mapping
-from http import HTTPStatus
 
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -16,6 +15,12 @@ from drillkit.app._play import BatchError
 from drillkit.app._rows import ErasedError
 
 log = logging.getLogger("drillkit.server")
+
+PAGE_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self'; style-src 'self' 'unsafe-inline'; base-uri 'none'"
+    )
+}
 
 _CODES = {
     400: "bad_request",
@@ -60,9 +65,10 @@ async def answer_error(request: Request, error: Exception) -> Response:
     refusal = _as_refusal(error)
     request.scope["drillkit.error"] = refusal.code
     if "/v1/" not in request.scope["path"] and "text/html" in request.headers.get("accept", ""):
-        title = HTTPStatus(refusal.status).phrase
+        passing = refusal.status == 429 or refusal.status >= 500
+        title = "This cannot be opened" + (" just now" if passing else "")
         page = render("error.html", title=title, message=str(refusal))
-        return HTMLResponse(page, refusal.status, refusal.headers)
+        return HTMLResponse(page, refusal.status, PAGE_HEADERS | refusal.headers)
     fields = {"code": refusal.code, "message": str(refusal), **refusal.details}
     return json_response({"error": fields}, refusal.status, refusal.headers)
 

@@ -7,7 +7,6 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from drillkit.app._settings import origin_of
 from drillkit.app._web import _lti_login, _lti_setup
 from drillkit.app._web._errors import Refusal
 from drillkit.app._web._instructors import address, admit_instructor, keep_titles
@@ -19,6 +18,7 @@ from drillkit.lms._lti._calls import unregistered
 from drillkit.lms._lti._claims import Claims, LaunchError, pass_mark
 from drillkit.lms._lti._launch import KeysUnavailable, Verifier, proves, storage_target
 from drillkit.lms._lti._names import LAUNCH_PATH
+from drillkit.lms._origins import origin_of
 
 TICKET_LIFE = 4 * 3600.0  # seconds for which the buttons on a teacher's page work
 

@@ -18,19 +18,18 @@ from drillkit.app._journal import dumps
 from drillkit.app._pages import render
 from drillkit.app._reporting import saved_recipients
 from drillkit.app._rows import SessionRow
-from drillkit.app._settings import ServerSettings, origin_of
+from drillkit.app._settings import ServerSettings
 from drillkit.app._store import Store
 from drillkit.app._web import _tokens
-from drillkit.app._web._errors import Refusal
+from drillkit.app._web._errors import PAGE_HEADERS, Refusal
 from drillkit.app._web._live import LiveSessions, load_served
 from drillkit.app._web._rate import RateLimit
 from drillkit.lms import Cmi5Launch, LearnerId
 from drillkit.lms._database import Database
 from drillkit.lms._destination import Recipient
+from drillkit.lms._origins import origin_of
 from drillkit.tutor import Drill
 from drillkit.tutor._attempt import as_score
-
-PAGE_POLICY = "default-src 'self'; style-src 'self' 'unsafe-inline'; base-uri 'none'"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,7 +92,7 @@ class Service:
     ) -> Response:
         """Render a page. Its scripts must be files under `base`, the server's public address."""
         content = render(template, base=self.url(request), **values)
-        return HTMLResponse(content, status, {"Content-Security-Policy": PAGE_POLICY})
+        return HTMLResponse(content, status, PAGE_HEADERS)
 
     def is_admin(self, token: str | None) -> bool:
         secret = self.settings.admin_token

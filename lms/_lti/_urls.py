@@ -5,6 +5,7 @@ import re
 from urllib.parse import urlencode, urlsplit, urlunsplit
 
 from drillkit._errors import InputError
+from drillkit.lms._origins import origin_of
 
 # Parsers disagree about backslashes, blanks and user names, so a URL with any has no origin.
 _PLAIN = re.compile(r"(?i)https?://[a-z0-9._:\[\]-]+([/?#][^\s\\\x00-\x1f\x7f\ud800-\udfff]*)?")
@@ -16,17 +17,7 @@ def origin(url: object) -> str | None:
     >>> origin("HTTPS://LMS.example.edu:443/a?b"), origin("https://lms.example.edu@example.org")
     ('https://lms.example.edu', None)
     """
-    if not isinstance(url, str) or not _PLAIN.fullmatch(url):
-        return None
-    try:
-        parts = urlsplit(url)
-        host, port = parts.hostname, parts.port
-    except ValueError:
-        return None
-    if not host:
-        return None
-    usual = port in (None, 443 if parts.scheme == "https" else 80)
-    return f"{parts.scheme}://{f'[{host}]' if ':' in host else host}{'' if usual else f':{port}'}"
+    return origin_of(url) if isinstance(url, str) and _PLAIN.fullmatch(url) else None
 
 
 def is_local(url: str) -> bool:

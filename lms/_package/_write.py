@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 
 from drillkit._errors import DrillkitWarning, InputError, suggestion
 from drillkit._files import StrPath, write_atomic
+from drillkit.lms._origins import origin_of
 from drillkit.lms._package import _cmi5, _scorm
 from drillkit.lms._package._build import read_build
 from drillkit.lms._package._lesson import Files, Lesson
@@ -100,12 +101,8 @@ def _one_line(title: str) -> str:
 
 def _checked_server(url: str) -> str:
     url = url.strip()
-    try:
-        parts = urlsplit(url)
-        host, _ = parts.hostname, parts.port
-    except ValueError:
-        host = None
-    if not host or parts.scheme not in ("http", "https") or re.search(r"[\0-\x20?#@\\]", url):
+    parts = urlsplit(origin_of(url) or "")
+    if not (host := parts.hostname) or re.search(r"[\0-\x20?#@\\]", url):
         raise InputError(
             "the server's address must look like https://drills.example.org, with no password, "
             "query or space; give the address at which learners reach `drillkit serve`"

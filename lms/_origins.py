@@ -1,0 +1,20 @@
+"""The origin of a web address."""
+
+from urllib.parse import urlsplit
+
+
+def origin_of(url: str | None) -> str | None:
+    """Return a web address's origin as a browser spells it, or None for any other text.
+
+    >>> origin_of("HTTPS://Games.example.org:443/fire/"), origin_of("firegame://play")
+    ('https://games.example.org', None)
+    """
+    try:
+        parts = urlsplit(url or "")
+        host, port = (parts.hostname or "").encode("idna").decode(), parts.port
+    except ValueError:
+        return None
+    if parts.scheme not in ("http", "https") or not host:
+        return None
+    usual = port in (None, 443 if parts.scheme == "https" else 80)
+    return f"{parts.scheme}://{f'[{host}]' if ':' in host else host}{'' if usual else f':{port}'}"
