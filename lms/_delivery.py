@@ -70,7 +70,10 @@ class Courier:
                         if not left:
                             return None
                         stalled = None if before is None or left < before else stalled
-                        failure, pause = Failure("another delivery is under way"), FIRST_PAUSE
+                        failure, pause = (
+                            Failure("another process or thread has its turn"),
+                            FIRST_PAUSE,
+                        )
                     elif decided:
                         stalled = None
                         on_progress(decided)
