@@ -1,5 +1,6 @@
 """Graded sessions, live or from logs, their reports and their server."""
 
+from drillkit.app._evaluation import write_evaluation
 from drillkit.app._export import export_play
 from drillkit.app._gradebook import Gradebook, LearnerRecord, SessionRecord
 from drillkit.app._logs import grade_log
@@ -22,6 +23,7 @@ __all__ = [
     "export_learner",
     "export_play",
     "grade_log",
+    "write_evaluation",
     "write_report",
     "write_reviews",
 ]

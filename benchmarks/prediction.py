@@ -1,25 +1,36 @@
-"""Next-event prediction on four games: `counts` beside Kneser-Ney and the simple baselines.
+"""Event prediction on four games, each measure beside its bar.
 
-    python dev.py bench prediction [SET...]
+    python dev.py bench prediction [SET...] [--only PART...] [--models FOLDER]
 
-Each model is trained on a set's training sessions. It then predicts the type of every test event
-after a session's first, with a fresh stream for each session. Kneser-Ney's order and discount are
-chosen for each set and mode on the last quarter of the training sessions.
+The parts are accuracy, speed, endurance and scaling. Each model is trained with the defaults on a
+set's training sessions. It then predicts every test event after a session's first, with a fresh
+stream for each session. Kneser-Ney's order and discount are chosen for each set and mode on the
+last quarter of the training sessions. Times are CPU times of one thread. `--models` keeps the
+trained neural models in a folder, and uses those that are already there.
 """
 
+import argparse
 import itertools
+import json
 import math
-import sys
+import multiprocessing
 import time
+import tracemalloc
+from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 
-from drillkit import read_events
-from drillkit.cli._output import print_table
-from drillkit.learn import Forecast, evaluate, train
+import numpy as np
+
+from drillkit import Event, read_events
+from drillkit.learn import Forecast, load, train
 from tests.support.outside import DATA
 
-SETS = ("tf2", "sc2", "waves", "soccer")
-ORDERS = (1, 2, 3, 4, 5, 6)
-DISCOUNTS = (0.6, 0.75, 0.9, 0.98)
+LOG_LOSS_BARS = {"tf2": 1.45, "sc2": 1.325, "waves": 0.69, "soccer": 1.43}
+PUBLISHED_WAIT_ERRORS = {"sc2": 0.695, "waves": 2.95, "soccer": 2.24}  # boosting on five columns
+PARTS = ("accuracy", "speed", "endurance", "scaling")
+ORDERS = (2, 3, 4, 5)
+DISCOUNTS = (0.75, 0.9, 0.98)
 
 
 class KneserNey:
@@ -100,48 +111,249 @@ def tuned_kneser_ney(sessions, learn):
     return model
 
 
-def microseconds(model, sessions, learn):
-    """Time `observe` and `predict` for one event. Opening the streams is left out."""
-    spent = 0.0
-    for events in sessions:
-        stream = model.stream(learn=learn)
-        start = time.perf_counter()
-        for event in events:
-            stream.observe(event)
-            stream.predict()
-        spent += time.perf_counter() - start
-    return spent / sum(map(len, sessions)) * 1e6
-
-
-def run(name):
-    train_log, test_log = (
-        read_events(DATA / "events" / name / f"{split}.csv.gz") for split in ("train", "test")
-    )
-    training, test = ([list(events) for events in log.values()] for log in (train_log, test_log))
-    start = time.perf_counter()
-    counts = train(train_log, kind="counts")
-    print(f"\n{name}: counts trained in {time.perf_counter() - start:.1f} s")
-    rows = [
-        [label, f"{found.accuracy:.1%}", f"{found.log_loss:.3f}", "", ""]
-        for label, found in evaluate(counts, test_log).baselines.items()
+def show(measure, found, bar="", holds=None):
+    verdict = {None: "", True: "holds", False: "FALLS SHORT"}[
+        holds if holds is None else bool(holds)
     ]
-    for mode, learn in (("frozen", False), ("online", True)):
-        peer = tuned_kneser_ney(training, learn)
-        models = {f"Kneser-Ney (order {peer.order}, discount {peer.discount})": peer}
-        models["counts"] = counts
-        rounds = [[microseconds(m, test, learn) for m in models.values()] for _ in range(5)]
-        best = [min(times) for times in zip(*rounds, strict=True)]
-        for (label, model), spent in zip(models.items(), best, strict=True):
-            accuracy, loss = score(model, test, learn)
-            timing = [f"{spent:.1f}", f"{spent / best[0]:.2f}"]
-            rows.append([f"{label}, {mode}", f"{accuracy:.1%}", f"{loss:.3f}", *timing])
-    headers = ["model", "top-1", "log-loss", "µs an event", "time / Kneser-Ney's"]
-    print_table(headers, rows, right=headers[1:])
+    print(f"  {measure:<58}{found:>24}   {bar:<24}{verdict}", flush=True)
+
+
+def kill_forecasts(model, sessions):
+    """Ask "is this player killed within 5 s?" of every player yet seen, at two sorts of moment."""
+    found = defaultdict(list)
+    for events in sessions:
+        stream, players, kills = model.stream(), {}, defaultdict(list)
+        for at, event in enumerate(events):
+            if event.type == "kill":
+                kills[event.target].append((at, event.time))
+        for at, (event, following) in enumerate(itertools.pairwise(events)):
+            stream.observe(event)
+            players |= dict.fromkeys(filter(None, (event.actor, event.target)))
+            moments = [("after every 5th event", event.time)] if at % 5 == 0 else []
+            halves = np.arange(event.time + 0.5, min(following.time, event.time + 60))
+            for when, now in moments + [("once a second", float(now)) for now in halves]:
+                for player in players:
+                    killed = any(later > at and time <= now + 5 for later, time in kills[player])
+                    chance = stream.chance("kill", within=5.0, target=player, now=now)
+                    found[when].append((killed, chance))
+    return {when: np.array(pairs).T for when, pairs in found.items()}
+
+
+def next_actors(model, sessions):
+    """Return how often the model names the next actor, and how often it is the same again."""
+    hits = []
+    for events in sessions:
+        stream = model.stream()
+        for last, event in itertools.pairwise(events):
+            stream.observe(last)
+            actors = stream.actors()
+            name, chance = next(iter(actors.top(1)), (None, 0))
+            guess = name if chance > actors.nobody else None
+            hits.append((guess == event.actor, last.actor == event.actor))
+    return np.mean(hits, axis=0)
+
+
+def wait_errors(model, training, test):
+    from drillkit.learn._boosting import Boosting
+
+    medians, gaps = [], []
+    for events in test:
+        stream = model.stream(learn=False)
+        for last, event in itertools.pairwise(events):
+            stream.observe(last)
+            medians.append(stream.wait())
+            gaps.append(event.time - last.time)
+    boosted = Boosting(dict(enumerate(training))).waits(test)
+    return [np.abs(np.array(each) - gaps).mean() for each in (medians, boosted)]
+
+
+def accuracy(name, model, training, test):
+    from sklearn.metrics import roc_auc_score
+
+    bar = LOG_LOSS_BARS[name]
+    hits, loss = score(model, test, True)
+    show("neural, learning: top-1 / log-loss", f"{hits:.1%} / {loss:.3f}", f"<= {bar}", loss <= bar)
+    show("neural, frozen", "{:.1%} / {:.3f}".format(*score(model, test, False)))
+    show("counts, learning", "{:.1%} / {:.3f}".format(*score(model._counts, test, True)))
+    own, boosted = wait_errors(model, training, test)
+    show("boosting on all columns: error of the median wait", f"{boosted:.3f} s")
+    bar = 1.02 * min(boosted, PUBLISHED_WAIT_ERRORS.get(name, math.inf))
+    verdict = (f"<= {bar:.3f}", own <= bar) if name in PUBLISHED_WAIT_ERRORS else ()
+    show("neural: error of the median wait", f"{own:.3f} s", *verdict)
+    if name != "tf2":
+        return
+    for when, (killed, chances) in kill_forecasts(model, test).items():
+        area, mean, rate = roc_auc_score(killed, chances), chances.mean(), killed.mean()
+        show(f"killed within 5 s, {when}: AUC", f"{area:.3f}", ">= 0.78", area >= 0.78)
+        close = abs(mean - rate) <= rate / 10
+        show("  mean forecast / true rate", f"{mean:.2%} / {rate:.2%}", "within a tenth", close)
+    situations = train(dict(enumerate(training)), kind="situations")
+    for mode, learn in (("learning", True), ("frozen", False)):
+        peer = score(tuned_kneser_ney(training, learn), test, learn)[1]
+        loss = score(situations, test, learn)[1]
+        show(
+            f"situations, {mode}: log-loss",
+            f"{loss:.3f}",
+            f"< Kneser-Ney's {peer:.3f}",
+            loss < peer,
+        )
+    hits, same = next_actors(situations, test)
+    show("situations: next actor", f"{hits:.1%}", f"> the same again, {same:.1%}", hits > same)
+    show("neural: next actor", f"{next_actors(model, test)[0]:.1%}")
+
+
+def best_times(loops, count, rounds=15):
+    """Run the loops in turn, and return the least microseconds that each took for one item."""
+    spent = dict.fromkeys(loops, math.inf)
+    for _, (name, loop) in itertools.product(range(rounds), loops.items()):
+        start = time.thread_time()
+        loop()
+        spent[name] = min(spent[name], (time.thread_time() - start) / count * 1e6)
+    return spent
+
+
+def play(stream, events):
+    for event in events:
+        stream.observe(event)
+        stream.predict()
+
+
+def speed(model, test):
+    import torch
+
+    torch.set_num_threads(1)
+    events = max(test, key=len)[:1000]
+    cell, out = torch.nn.GRUCell(64, 64), torch.nn.Linear(64, len(model.types) + 1)
+    inputs = list(torch.randn(len(events), 1, 64))
+    frozen, learning = model.stream(learn=False), model.stream()
+
+    def peer():
+        with torch.inference_mode():
+            hidden = inputs[0]
+            for each in inputs:
+                hidden = cell(each, hidden)
+                torch.softmax(out(hidden), -1)
+
+    def ask():
+        for event in events:
+            frozen.chance(event.type, within=5.0, target=event.target or event.actor)
+
+    loops = {
+        "torch's GRUCell, Linear and softmax": peer,
+        "observe + predict, frozen": lambda: play(frozen, events),
+        "chance, naming one entity": ask,
+        "observe + predict, learning": lambda: play(learning, events),
+        "fork, frozen": lambda: [frozen.fork() and None for _ in events],
+    }
+    (label, slow), (frozen_label, fast), (ask_label, asked), *rest = best_times(
+        loops, len(events)
+    ).items()
+    show(label, f"{slow:.1f} µs")
+    show(frozen_label, f"{fast:.1f} µs, {slow / fast:.1f}x", ">= 3x", slow >= 3 * fast)
+    show(ask_label, f"{asked:.1f} µs, {slow / asked:.1f}x", "no slower than that", asked <= fast)
+    for label, spent in rest:
+        show(label, f"{spent:.1f} µs")
+
+
+def endurance(model, test):
+    """Play the test sessions on and on as one, with new names each time round."""
+
+    def endless():
+        clock = 0.0
+        for lap, events in enumerate(itertools.cycle(test)):
+            for event in events:
+                names = (name and f"{name}-{lap:06}" for name in (event.actor, event.target))
+                yield Event(clock + event.time - events[0].time, event.type, *names, event.data)
+            clock += events[-1].time - events[0].time
+
+    def held(stream):
+        """Return the bytes that a stream holds, found by restoring a copy of it."""
+        state = json.loads(json.dumps(stream.state()))
+        tracemalloc.start()
+        twin = model.stream(state=state)
+        size = tracemalloc.get_traced_memory()[0]
+        tracemalloc.stop()
+        return size if twin else 0
+
+    young, old = model.stream(), model.stream()
+    first = list(itertools.islice(endless(), 10_000))
+    play(young, first)
+    for event in itertools.chain(itertools.islice(endless(), 990_000), first):
+        old.observe(event)
+    sizes = held(young), held(old)
+    loops = {each: lambda each=each: play(each, first[:1000]) for each in (young, old)}
+    before, after = best_times(loops, 1000).values()
+    label = "after 10,000 and a million events, learning:"
+    show(
+        f"{label} time", f"{before:.1f}, {after:.1f} µs", "the same, to 10%", after <= 1.1 * before
+    )
+    found = "{:,.0f}, {:,.0f} kB".format(*(size / 1000 for size in sizes))
+    show(f"{label} size", found, "the same, to 1%", sizes[1] <= 1.01 * sizes[0])
+
+
+def cost_of_training(name, copies):
+    """In a process of its own, return the seconds and the growth in peak memory of one training."""
+    import resource  # not on Windows
+
+    training = sessions_of(name, "train")
+    train({"warm": training[0][:100] * 2})
+    rng = np.random.default_rng(0)
+    log = {  # each copy lacks a tenth of its events, so that no two are the same
+        (copy, at): [event for event in events if not copy or rng.random() > 0.1]
+        for copy in range(copies)
+        for at, events in enumerate(training)
+    }
+    before, start = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, time.process_time()
+    train(log)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return sum(map(len, log.values())), time.process_time() - start, peak - before
+
+
+def scaling(name):
+    costs = []
+    for copies in (1, 11):
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+            costs.append(pool.submit(cost_of_training, name, copies).result())
+    events, seconds, memory = (large / max(small, 1) for small, large in zip(*costs, strict=True))
+    found = f"{seconds:.1f}x, {memory:.1f}x"
+    label = f"training on {events:.1f}x the events: time, added memory"
+    show(label, found, "<= 10x", max(seconds, memory) <= 10)
+
+
+def sessions_of(name, split):
+    return [list(each) for each in read_events(DATA / "events" / name / f"{split}.csv.gz").values()]
+
+
+def run(name, parts, folder):
+    print(name)
+    training, test = sessions_of(name, "train"), sessions_of(name, "test")
+    if folder and (folder / f"{name}.model").exists():
+        model = load(folder / f"{name}.model")
+    else:
+        start = time.process_time()
+        model = train(dict(enumerate(training)), kind="neural")
+        seconds = time.process_time() - start
+        show("training", f"{seconds:.0f} s", "<= 120 s", seconds <= 120)
+        if folder:
+            model.save(folder / f"{name}.model")
+    if "accuracy" in parts:
+        accuracy(name, model, training, test)
+    if "speed" in parts:
+        speed(model, test)
+    if "endurance" in parts and name == "tf2":
+        endurance(model, test)
+    if "scaling" in parts and name == "waves":
+        scaling(name)
 
 
 if __name__ == "__main__":
-    for each in sys.argv[1:] or SETS:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("sets", nargs="*", metavar="SET")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--models", type=Path)
+    options = parser.parse_args()
+    for each in options.sets or LOG_LOSS_BARS:
         if (DATA / "events" / each).is_dir():
-            run(each)
+            run(each, options.only, options.models)
         else:
             print(f"skipped {each}: set DRILLKIT_DATA to the folder that holds events/{each}")

@@ -1,5 +1,6 @@
 """`drillkit learn`."""
 
+import warnings
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
@@ -17,6 +18,10 @@ ModelPath = Annotated[Path, typer.Argument(metavar="MODEL", help="A file from `l
 FrozenFlag = Annotated[bool, typer.Option("--frozen", help="Learn nothing from the log.")]
 
 
+def _among(output: Path, inputs: list[Path]) -> bool:
+    return output.is_file() and any(output.resolve().is_relative_to(x.resolve()) for x in inputs)
+
+
 @app.command()
 @reads_logs
 def train(
@@ -26,7 +31,7 @@ def train(
     ],
     kind: Annotated[
         str | None,
-        typer.Option(help="The kind of predictor: counts. By default, the best one installed."),
+        typer.Option(help="neural (the default if torch is installed), situations or counts."),
     ] = None,
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same model.")] = 0,
     json: JsonFlag = False,
@@ -36,15 +41,18 @@ def train(
     """Train a predictor of the next event."""
     from drillkit import learn
 
-    if output.is_file() and any(output.resolve().is_relative_to(each.resolve()) for each in logs):
+    if _among(output, logs):
         try:
             learn.load(output)  # an earlier model may lie in a folder of logs
         except FormatError:
             message = "the model would overwrite one of the logs; choose another -o"
             raise InputError(message, path=output) from None
     log = read(logs)
-    with progress_bar("Training") as progress:
+    with progress_bar("Training") as progress, warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
         model = learn.train(log, kind=kind, seed=seed, progress=progress)
+    for each in caught:
+        note(f"warning: {each.message}")
     model.save(output)
     if not model.types:
         note("warning: the log has no events, so this model knows only what it learns in play")
@@ -66,6 +74,17 @@ def evaluate(
     model: ModelPath,
     logs: LogPaths,
     frozen: FrozenFlag = False,
+    boosting: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="LOG",
+            help="Fit gradient boosting on this training log as one more baseline, and say "
+            "which columns matter. Repeatable.",
+        ),
+    ] = None,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write an HTML page with plots.")
+    ] = None,
     json: JsonFlag = False,
     *,
     read: LogReader,
@@ -73,10 +92,22 @@ def evaluate(
     """Score a predictor beside simple baselines, on sessions that it was not trained on."""
     from drillkit import learn
 
+    if report and report.suffix != ".html" and _among(report, [model, *logs, *(boosting or ())]):
+        raise InputError(
+            "the report would overwrite an input; choose another --report", path=report
+        )
     predictor = learn.load(model)
-    log = read(logs)
+    log, training = read(logs), read(boosting) if boosting else None
     with progress_bar("Evaluating") as progress:
-        result = learn.evaluate(predictor, log, learn=not frozen, progress=progress)
+        result = learn.evaluate(
+            predictor, log, learn=not frozen, boosting=training, progress=progress
+        )
+    label = f"{predictor.kind} ({'frozen' if frozen else 'learning'})"
+    if report:
+        from drillkit.app import write_evaluation
+
+        write_evaluation(result, report, name=label)
+        note(f"Wrote {report}")
     if result.unseen > result.events / 10:
         note(
             f"warning: {result.unseen / result.events:.0%} of these events are of types that the "
@@ -87,21 +118,27 @@ def evaluate(
         print_json({"kind": predictor.kind, "learn": not frozen, **asdict(result)})
         return
     say(f"Sessions: {result.sessions:,}. Events predicted: {result.events:,}.")
-    scores = {f"{predictor.kind} ({'frozen' if frozen else 'learning'})": result.model}
+    scores = {label: result.model}
     scores |= {name.replace("_", "-"): score for name, score in result.baselines.items()}
-    print_table(
-        ["predictor", "accuracy", "log-loss"],
-        ([name, f"{each.accuracy:.1%}", f"{each.log_loss:.3f}"] for name, each in scores.items()),
-        right={"accuracy", "log-loss"},
-    )
-    if result.no_better_than:
-        names = " or the ".join(name.replace("_", "-") for name in result.no_better_than)
-        say(
-            f"The model is no better than the {names} baseline, as far as this log can show. "
-            "More play may help, or the game may have no deeper pattern."
-        )
-    else:
-        say("The model's log-loss is clearly lower than every baseline's.")
+    headers = ["predictor", "accuracy", "log-loss", "calibration error", "wait error"]
+    rows = [
+        [
+            name,
+            f"{each.accuracy:.1%}",
+            f"{each.log_loss:.3f}",
+            f"{each.calibration_error:.1%}",
+            f"{each.wait_error:.3g} s",
+        ]
+        for name, each in scores.items()
+    ]
+    print_table(headers, rows, right=headers[1:])
+    if result.columns:
+        say()
+        headers = ["column", "boosting's log-loss rises, if shuffled"]
+        rows = [[name, f"{rise:.3f}"] for name, rise in result.columns.items()]
+        print_table(headers, rows, right=headers[1:])
+    say(f"One event takes {result.microseconds:.0f} microseconds to observe and predict.")
+    say(result.verdict)
 
 
 @app.command()
@@ -113,6 +150,9 @@ def predict(
         list[str] | None, typer.Option(metavar="SESSION", help="Just this session. Repeatable.")
     ] = None,
     top: Annotated[int, typer.Option(min=1, help="How many types to list for a session.")] = 5,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="List whole events with their rules (situations).")
+    ] = False,
     frozen: FrozenFlag = False,
     json: JsonFlag = False,
     *,
@@ -139,16 +179,53 @@ def predict(
             sessions.append(
                 {"session": name, "last": last, "types": types, "unseen": forecast.unseen}
             )
+            sessions[-1] |= {
+                "actors": dict(stream.actors().top(top)),
+                "targets": dict(stream.targets().top(top)),
+                "wait": {str(share): stream.wait(share) for share in (0.1, 0.5, 0.9)},
+            }
+            if explain:
+                sessions[-1]["explanations"] = list(map(asdict, stream.explain(top)))
             progress(len(sessions), len(names))
     if json:
         print_json({"sessions": sessions})
-        return
+    elif explain:
+        _print_explanations(sessions)
+    else:
+        _print_forecasts(sessions)
+
+
+def _print_forecasts(sessions: list[dict[str, Any]]) -> None:
     rows = []
     for each in sessions:
-        lead = [each["session"], each["last"] or ""]
-        for name, chance in each["types"].items():
-            rows.append([*lead, name, f"{chance:.1%}"])
-            lead = ["", ""]
+        types = list(each["types"].items())
         if each["unseen"] >= 0.01:
-            rows.append([*lead, "(a type never seen)", f"{each['unseen']:.1%}"])
-    print_table(["session", "last event", "next event", "chance"], rows, right={"chance"})
+            types.append(("(a type never seen)", each["unseen"]))
+        lead = [each["session"], each["last"] or ""]
+        rest = [f"{each['wait']['0.5']:.3g} s", _first(each["actors"]), _first(each["targets"])]
+        for name, chance in types:
+            rows.append([*lead, name, f"{chance:.1%}", *rest])
+            lead, rest = ["", ""], ["", "", ""]
+    headers = ["session", "last event", "next event", "chance", "median wait", "actor", "target"]
+    print_table(headers, rows, right={"chance", "median wait"})
+
+
+def _first(chances: dict[str, float]) -> str:
+    return next((f"{name} ({chance:.0%})" for name, chance in chances.items()), "")
+
+
+def _print_explanations(sessions: list[dict[str, Any]]) -> None:
+    rows = [
+        [
+            "" if place else session["session"],
+            *(each[key] or "" for key in ("type", "actor", "target")),
+            f"{each['chance']:.1%}",
+            each["rule"],
+            f"{each['count']} of {each['total']}",
+            ", ".join(f"{letter} = {name}" for letter, name in each["bindings"].items()),
+        ]
+        for session in sessions
+        for place, each in enumerate(session["explanations"])
+    ]
+    headers = ["session", "next event", "actor", "target", "chance", "rule", "came true", "where"]
+    print_table(headers, rows, right={"chance", "came true"})

@@ -8,8 +8,23 @@
 [('open', 0...)]
 """
 
-from drillkit.learn._evaluate import Evaluation, Score, evaluate
+from drillkit.learn._answers import Candidates, Explanation, Forecast
+from drillkit.learn._evaluate import Band, Evaluation, Score, TypeScore, evaluate
 from drillkit.learn._kinds import load, train
-from drillkit.learn._model import Forecast, Model, Stream
+from drillkit.learn._model import Model
+from drillkit.learn._stream import Stream
 
-__all__ = ["Evaluation", "Forecast", "Model", "Score", "Stream", "evaluate", "load", "train"]
+__all__ = [
+    "Band",
+    "Candidates",
+    "Evaluation",
+    "Explanation",
+    "Forecast",
+    "Model",
+    "Score",
+    "Stream",
+    "TypeScore",
+    "evaluate",
+    "load",
+    "train",
+]

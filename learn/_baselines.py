@@ -6,7 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from drillkit.learn._corpus import Corpus, Floats, Ints
+from drillkit.learn._corpus import Arrays, Corpus, Floats, Ints
+from drillkit.learn._timing import Timing
+from drillkit.learn._waits import Waits
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,7 @@ class Baselines:
 
     totals: Ints  # events of each type
     pairs: Ints  # rows of (type, the type after it, times seen)
+    timing: Timing
 
     @classmethod
     def of(cls, corpus: Corpus) -> Self:
@@ -22,7 +25,20 @@ class Baselines:
         keys = (corpus.before(1) * size + corpus.codes)[corpus.offsets > 0]
         keys, counts = np.unique(keys, return_counts=True)
         pairs = np.column_stack([keys // size, keys % size, counts])
-        return cls(np.bincount(corpus.codes, minlength=size), pairs)
+        return cls(np.bincount(corpus.codes, minlength=size), pairs, Timing.of(corpus))
+
+    def pack(self) -> Arrays:
+        timing = {f"timing.{name}": each for name, each in self.timing._asdict().items()}
+        return {"baseline.totals": self.totals, "baseline.pairs": self.pairs, **timing}
+
+    @classmethod
+    def unpack(cls, arrays: Arrays) -> Self:
+        """Take what `pack` gave out of `arrays`. The earliest files hold no timing."""
+        if "timing.common" in arrays:
+            timing = Timing(*(arrays.pop(f"timing.{name}") for name in Timing._fields))
+        else:
+            timing = Timing.of(Corpus.of({}))
+        return cls(arrays.pop("baseline.totals"), arrays.pop("baseline.pairs"), timing)
 
     def forecasters(self) -> dict[str, Callable[[int], Floats]]:
         """Return, by name, functions from the last event's code to the chance of each code."""
@@ -37,3 +53,15 @@ class Baselines:
             return np.asarray(weights / weights.sum())
 
         return {"marginal": lambda last: marginal, "first_order": first_order}
+
+    def median_waits(self) -> dict[str, Floats]:
+        """Return, by the same names, the median wait after each code."""
+        timing = self.timing
+        usual = timing.after.sum(0) + 1e-9
+        overall, *by_class = (
+            Waits(timing.lows, timing.highs, counts + usual / usual.sum()).quantile(0.5, 0.0)
+            for counts in (usual, *timing.after)
+        )
+        marginal, first_order = np.full((2, len(self.totals) + 1), overall)
+        first_order[timing.common] = by_class[: len(timing.common)]
+        return {"marginal": marginal, "first_order": first_order}

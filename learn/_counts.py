@@ -11,11 +11,13 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from drillkit import Event
+from drillkit.learn._answers import Forecast
 from drillkit.learn._baselines import Baselines
 from drillkit.learn._corpus import Arrays, Corpus, Floats, Progress
 from drillkit.learn._counts_fit import Blend, fit
+from drillkit.learn._habits import HabitStream
 from drillkit.learn._memory import START, Context, Level, Memory, Tally
-from drillkit.learn._model import Forecast, Model, Stream
+from drillkit.learn._model import Model
 from drillkit.learn._tree import Tree
 
 UNSEEN_FLOOR = 1e-9  # a new type always keeps this much chance
@@ -46,7 +48,7 @@ class CountsModel(Model):
     def _train(cls, corpus: Corpus, *, seed: int, progress: Progress) -> Self:
         return cls(corpus.types, Baselines.of(corpus), *fit(corpus, seed, progress))
 
-    def _open(self, learn: bool) -> Stream:
+    def _open(self, learn: bool) -> "CountsStream":
         return CountsStream(self, learn)
 
     def _pack(self) -> tuple[dict[str, Any], Arrays]:
@@ -91,12 +93,15 @@ class CountsModel(Model):
         return Trained(chances, priors)
 
 
-class CountsStream(Stream):
+class CountsStream(HabitStream):
     def __init__(self, model: CountsModel, learn: bool) -> None:
-        super().__init__(model.kind)
+        super().__init__(model, learn)
         self._model = model
-        self._seen = Memory(model._blend.levels, model._blend.depth)
-        self._advance = self._seen.learn if learn else self._seen.follow
+        self._use(Memory(model._blend.levels, model._blend.depth))
+
+    def _use(self, seen: Memory) -> None:
+        self._seen = seen
+        self._advance = seen.learn if self._learn else seen.follow
         self._last_first = [
             (level, order, table) for level, (order, _, table) in enumerate(self._seen.tables)
         ][::-1]
@@ -138,16 +143,23 @@ class CountsStream(Stream):
         elif not chance:
             chance = self._chances.item(-1) * self._weight + UNSEEN_FLOOR
         self._advance(name)
+        self._recent.append(event)
         self._weigh()
         return min(chance, 1.0)
 
     def _new_session(self) -> None:
+        super()._new_session()
         self._seen.new_session()
         self._weigh()
 
     def _memory(self) -> dict[str, Any]:
-        return self._seen.to_dict()
+        return super()._memory() | self._seen.to_dict()
 
     def _restore(self, memory: Mapping[str, Any]) -> None:
         self._seen.restore(memory)
+        super()._restore(memory)
         self._weigh()
+
+    def _part(self) -> None:
+        super()._part()
+        self._use(self._seen.copy())

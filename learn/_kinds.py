@@ -1,5 +1,6 @@
 """Training and loading a model of any kind."""
 
+import warnings
 from numbers import Integral
 
 from safetensors import SafetensorError
@@ -10,8 +11,16 @@ from drillkit._files import StrPath
 from drillkit.learn._corpus import Corpus, Log, Progress
 from drillkit.learn._counts import CountsModel
 from drillkit.learn._model import MODEL_FILE, Model
+from drillkit.learn._neural._model import NeuralModel, has_torch
+from drillkit.learn._situations import SituationsModel
 
-KINDS: dict[str, type[Model]] = {CountsModel.kind: CountsModel}
+KINDS: dict[str, type[Model]] = {
+    each.kind: each for each in (NeuralModel, SituationsModel, CountsModel)
+}
+WITHOUT_TORCH = (
+    "torch is not installed, so this is a 'counts' model; for the better 'neural' kind run "
+    '`pip install "drillkit[torch]"`, or name a kind to be rid of this warning'
+)
 
 
 def train(
@@ -19,9 +28,9 @@ def train(
 ) -> Model:
     """Train a predictor on a mapping of session ids to their events, in the order given.
 
-    Without a `kind`, drillkit picks the best one that suits the log and the installed packages.
-    That is "counts" in this release; name a kind to keep it across releases. The same log, kind
-    and seed give the same model. `progress` is called with (done, total).
+    The kinds are "neural", "situations" and "counts". The default is "neural", or where torch is
+    not installed "counts", with a warning. The same log, kind and seed give the same model.
+    `progress` is called with (done, total).
 
     An empty log gives a model whose streams learn from nothing:
 
@@ -33,13 +42,15 @@ def train(
     [('pong', 0...)]
     """
     if kind is None:
-        kind = CountsModel.kind
+        kind = NeuralModel.kind if has_torch() else CountsModel.kind
+        if kind != NeuralModel.kind:
+            warnings.warn(WITHOUT_TORCH, stacklevel=2)
     if kind not in KINDS:
         raise InputError(f"unknown kind of predictor {kind!r}; {suggestion(str(kind), KINDS)}")
     if not isinstance(seed, Integral) or seed < 0:
         raise InputError(f"the seed must be a whole number, 0 or more, not {seed!r}")
     return KINDS[kind]._train(
-        Corpus.of(log), seed=seed, progress=progress or (lambda done, total: None)
+        Corpus.of(log), seed=int(seed), progress=progress or (lambda done, total: None)
     )
 
 

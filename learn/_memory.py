@@ -1,8 +1,9 @@
 """What one stream of the `counts` kind has seen lately."""
 
+import copy
 from collections import deque
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 START = ""  # stands for whatever lies before a session; no type is empty
 Context = tuple[str, ...]  # the latest types, newest first
@@ -26,6 +27,15 @@ class Memory:
             (order, window, {}) for order, window in levels
         ]
         self.context = self._start
+
+    def copy(self) -> Self:
+        twin = copy.copy(self)
+        twin._past = self._past.copy()
+        twin.tables = [
+            (order, window, dict(zip(table, map(dict.copy, table.values()), strict=True)))
+            for order, window, table in self.tables
+        ]
+        return twin
 
     def learn(self, name: str) -> None:
         """Count a type as following the present context, and move on past it."""

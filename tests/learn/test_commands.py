@@ -18,7 +18,8 @@ def write(tmp_path):
 @pytest.fixture
 def model(cli, write, tmp_path):
     path = tmp_path / "play.model"
-    run = cli("learn", "train", write("train.csv", log_of(combos, 5, 90)), "-o", path)
+    log = write("train.csv", log_of(combos, 5, 90))
+    run = cli("learn", "train", log, "-o", path, "--kind", "counts")
     assert run.out == f"Wrote a counts model to {path} (sessions: 5, events: 450, types: 5).\n"
     return path
 
@@ -54,9 +55,28 @@ def test_evaluate_gives_the_librarys_figures(cli, write, model, frozen):
 
 
 def test_evaluate_says_when_the_model_is_no_better(cli, write, tmp_path):
-    cli("learn", "train", write("a.csv", log_of(noise, 10, 300)), "-o", tmp_path / "m")
+    log = write("a.csv", log_of(noise, 4, 200))
+    assert cli("learn", "train", log, "-o", tmp_path / "m", "--json").json["kind"] == "neural"
     run = cli("learn", "evaluate", tmp_path / "m", write("b.csv", log_of(noise, 2, 300, 50)))
     assert "no better than the marginal or the first-order baseline" in run.out
+
+
+def test_the_report_has_three_plots_and_keeps_names_as_text(cli, write, tmp_path):
+    log = write("a.csv", {"s": events(["<b>x</b>", "$\\oops$", "_火"] * 20)})
+    cli("learn", "train", log, "-o", tmp_path / "m", "--kind", "counts")
+    page = tmp_path / "page.html"
+    run = cli("learn", "evaluate", tmp_path / "m", log, "--report", page, "--boosting", log)
+    text = page.read_text("utf-8")
+    assert (run.code, text.count("data:image/svg+xml"), "<b>" in text) == (0, 3, False)
+    assert "&lt;b&gt;x" in text
+    assert "Which columns matter" in text
+
+
+def test_predict_explains_by_rules(cli, write, tmp_path):
+    log = write("a.csv", {"s": events("ab" * 20 + "a")})
+    cli("learn", "train", log, "-o", tmp_path / "m", "--kind", "situations")
+    run = cli("learn", "predict", tmp_path / "m", log, "--explain", "--top", 1, "--frozen")
+    assert "after a, b, a comes b 19 of 19" in " ".join(run.out.split())
 
 
 def test_evaluate_warns_of_another_games_log(cli, write, model):
@@ -81,6 +101,9 @@ def test_predict_forecasts_each_sessions_next_event(cli, write, model):
     [
         ("train {log} -o {model} --kind markov", "unknown kind"),
         ("evaluate {log} {log}", "not a drillkit predictor file"),
+        ("evaluate {model} {log} --report {log}", "would overwrite"),
+        ("evaluate {model} {log} --boosting {log}", "boosting needs"),
+        ("predict {model} {log} --explain", "has no rules"),
         ("predict {model}x {log}", "no such file"),
         ("predict {model} {log} --only s9", "no session 's9'"),
     ],

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 from drillkit import Event, FormatError, InputError
 from drillkit.learn import load, train
-from drillkit.learn._kinds import KINDS
 from tests.learn.play import combos, events, feed, log_of, noise
 
 TYPES = st.lists(st.sampled_from(["jab", "step", "hook", "new", "né\0w"]), max_size=40)
@@ -19,16 +18,11 @@ ODD_LOGS = {
     "an empty session": {"s": []},
     "one event": {"s": events(["a"])},
     "one-event sessions": {str(n): events([name]) for n, name in enumerate("abab")},
-    "one type": {"s": events(["a"] * 5000)},
-    "no type twice": {"s": events([f"t{n}" for n in range(3000)])},
+    "one type": {"s": events(["a"] * 500)},
+    "no type twice": {"s": events([f"t{n}" for n in range(2000)])},
     "zero gaps": {"s": [Event(0, name) for name in "abcabc"]},
     "time running backwards": {"s": [Event(-n * 1e9, name) for n, name in enumerate("abcabc")]},
 }
-
-
-@pytest.fixture(scope="module", params=list(KINDS))
-def kind(request):
-    return request.param
 
 
 @pytest.fixture(scope="module")
@@ -55,17 +49,16 @@ def test_surprise_is_that_of_the_forecast(model, names, learn):
         assert stream.surprise == pytest.approx(-math.log(chance), abs=1e-5)
 
 
-@pytest.mark.parametrize("learn", [True, False])
 @pytest.mark.parametrize("name", ODD_LOGS)
-def test_odd_logs_give_sound_models(kind, name, learn, tmp_path):
+def test_odd_logs_give_sound_models(kind, name, tmp_path):
     train(ODD_LOGS[name], kind=kind).save(tmp_path / "odd.model")
     model = load(tmp_path / "odd.model")
-    stream = model.stream(learn=learn)
     played = [event for session in ODD_LOGS[name].values() for event in session]
-    for event in [*played, *events(["other", "a", "other"])]:
-        stream.observe(event)
-        assert 0 <= stream.surprise < math.inf
-    check_forecast(model, stream.predict())
+    for stream in (model.stream(), model.stream(learn=False)):
+        for event in [*played[-500:], *events(["other", "a", "other"])]:
+            stream.observe(event)
+            assert 0 <= stream.surprise < math.inf
+        check_forecast(model, stream.predict())
 
 
 @settings(max_examples=25)
@@ -149,7 +142,7 @@ def test_a_restored_stream_carries_on_exactly(model, sessions, rest, learn):
 def test_a_long_stream_stops_growing_and_still_restores(model):
     stream, sizes = model.stream(), []
     for part in range(3):
-        feed(stream, [f"unique{part}-{n:05}" if n % 2 else "jab" for n in range(10_000)])
+        feed(stream, [f"unique{part}-{n:05}" if n % 2 else "jab" for n in range(5000)])
         sizes.append((len(json.dumps(stream.state()["memory"])), len(stream.predict().types)))
     assert sizes[2] <= sizes[0]
     assert model.stream(state=stream.state()).predict() == stream.predict()

@@ -1,11 +1,14 @@
 import math
+from functools import partial
 
 import pytest
 
 from benchmarks.prediction import KneserNey, score
-from drillkit import InputError
-from drillkit.learn import evaluate, train
-from tests.learn.play import combos, events, feed, log_of, noise
+from drillkit import Event, InputError, learn
+from drillkit.learn import evaluate
+from tests.learn.play import combos, duels, events, feed, log_of, noise
+
+train = partial(learn.train, kind="counts")
 
 
 def loss(chances, classes):
@@ -84,3 +87,31 @@ def test_a_log_with_nothing_to_predict_is_refused(log):
 def test_an_untrained_model_is_refused():
     with pytest.raises(InputError, match="trained on no events"):
         evaluate(train({}), {"s": events("ab")})
+
+
+def test_calibration_timing_and_types_match_a_calculation_by_hand():
+    def session(names):
+        return [Event(2 * time, name) for time, name in enumerate(names)]
+
+    test = [Event(0, "a"), Event(2, "a"), Event(7, "b"), Event(8, "a")]
+    result = evaluate(train({"s": session("aaab")}), {"s": test}, learn=False)
+    marginal = result.baselines["marginal"]
+    assert marginal.calibration_error == pytest.approx(2 / 3 - 3.5 / 5.5)
+    assert (marginal.wait_error, result.model.wait_error) == pytest.approx((4 / 3, 4 / 3))
+    assert {name: each.events for name, each in result.types.items()} == {"a": 2, "b": 1}
+    assert result.types["b"].guesses == {"a": 1}
+
+
+def test_boosting_finds_the_column_that_matters(duel_model):
+    training = {str(n): duels(80, n) for n in range(6)}
+    result = evaluate(duel_model("counts"), {"s": duels(200, 99)}, boosting=training)
+    assert "boosting" in result.no_better_than
+    assert result.columns["damage"] > 0.3 > 0.01 > abs(result.columns["id"])
+    assert result.baselines["boosting"].wait_error < result.baselines["first_order"].wait_error
+
+
+@pytest.mark.parametrize("names", ["a" * 30, [f"t{n}" for n in range(30)]])
+def test_boosting_copes_with_odd_logs(names):
+    log = {"s": events(names)}
+    result = evaluate(train(log), {"s": events([*names[:5], "new"])}, boosting=log)
+    assert 0 < result.baselines["boosting"].log_loss < 20

@@ -1,12 +1,13 @@
+import gzip
 import json
 from pathlib import Path
 
 import pytest
 
-from drillkit import FormatError, InputError
+from drillkit import Event, FormatError, InputError
 from drillkit.learn import load, train
 from drillkit.learn._model import MODEL_FILE
-from tests.learn.play import events, feed
+from tests.learn.play import answers, events, feed, follow
 
 STORED = Path(__file__).parent / "stored"
 
@@ -53,3 +54,11 @@ def test_a_model_and_a_state_of_format_1_still_give_their_forecast():
     stream = load(STORED / "counts-1.model").stream(state=saved["state"])
     feed(stream, saved["then"])
     assert stream.predict().types == pytest.approx(saved["forecast"])
+
+
+@pytest.mark.parametrize("name", ["situations-1", "neural-1"])
+def test_a_model_and_a_state_of_format_1_still_give_their_answers(name):
+    saved = json.loads(gzip.decompress((STORED / f"{name}.json.gz").read_bytes()))
+    stream = load(STORED / f"{name}.model").stream(state=saved["state"])
+    follow(stream, map(Event.from_dict, saved["then"]))
+    assert answers(stream) == pytest.approx(saved["answers"], abs=1e-4)

@@ -1,0 +1,195 @@
+"""Who and when, for the kinds that count: from the training log's tables and the latest events."""
+
+import math
+from collections import deque
+from collections.abc import Mapping
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from drillkit import Event
+from drillkit.learn._answers import Candidates
+from drillkit.learn._corpus import Floats, Ints
+from drillkit.learn._model import Model
+from drillkit.learn._stream import AS_ACTOR, AS_TARGET, Stream
+from drillkit.learn._waits import LONGEST, WaitBins, Waits, bins_of, gaps_of
+
+RECENT = 256  # events that a stream keeps whole
+FADE = 0.85  # how much less an entity's earlier event says of who is next
+PRIOR = 2.0  # how many examples a coarser estimate is worth
+
+
+class HabitStream(Stream):
+    """Subclasses append each event to `_recent`. The rest is worked out only when asked for."""
+
+    def __init__(self, model: Model, learn: bool) -> None:
+        super().__init__(model.kind, learn)
+        self._types, self._tables = model.types, model._baselines
+        self._recent: deque[Event | None] = deque(maxlen=RECENT)  # None ends a session
+        self._lessons: list[Event | None] | None = None if learn else []  # in place of `_recent`
+
+    @cached_property
+    def _classes(self) -> dict[str | None, int]:
+        common = self._tables.timing.common.tolist()
+        classes = {self._types[code]: each for each, code in enumerate(common)}
+        return {**classes, None: len(common) + 1}
+
+    def _last(self) -> tuple[str | None, int]:
+        """Return the last event's type and class."""
+        name = last.type if self._recent and (last := self._recent[-1]) else None
+        return name, self._classes.get(name, len(self._classes) - 1)
+
+    def _session(self) -> list[Event]:
+        """Return this session's latest events, latest first."""
+        found = []
+        for event in reversed(self._recent):
+            if event is None:
+                break
+            found.append(event)
+        return found
+
+    def _learned(self) -> list[list[Event]]:
+        """Return the runs of events that this stream may learn timing from."""
+        runs: list[list[Event]] = [[]]
+        for event in self._recent if self._lessons is None else self._lessons:
+            if event is None:
+                runs.append([])
+            else:
+                runs[-1].append(event)
+        return runs
+
+    def _who(self, role: int, given: str | None, actor: str | None) -> Candidates:
+        votes: dict[str | None, float] = {}
+        weight, events = 1.0, self._session()
+        for event in events:
+            like = (given in (None, event.type)) + (actor is not None and actor == event.actor) / 2
+            vote = (weight + 0.01) * (1e-3 + like) ** 2
+            name, other = (event.target, event.actor) if role else (event.actor, event.target)
+            votes[name] = votes.get(name, 0.0) + vote
+            if other is not None and name is not None:
+                votes[other] = votes.get(other, 0.0) + 0.02 * vote
+            weight *= FADE
+        names = {event.target if role else event.actor for event in events} - {None}
+        met = 1 - (0.5 * len(names) + 0.25) / (len(events) + 1)
+        scale = met / (sum(votes.values()) or 1.0)
+        nobody = votes.pop(None, 0.0) * scale if events else 0.5
+        return Candidates({str(name): vote * scale for name, vote in votes.items()}, nobody)
+
+    def _waits(self, given: str | None) -> Waits:
+        timing, (last, last_class) = self._tables.timing, self._last()
+        runs = self._learned()
+        pairs = [pair for run in runs for pair in pairwise(run)]
+        gaps = np.concatenate([gaps_of(run) for run in runs])
+        bins = WaitBins(timing.lows, timing.highs)
+        size = len(bins.highs)
+
+        def refined(chances: Floats, trained: Ints | int, own: Floats) -> Floats:
+            counts = trained + np.bincount(bins.place(own), minlength=size)
+            return np.asarray((counts + PRIOR * chances) / (counts.sum() + PRIOR))
+
+        usual = refined(np.full(size, 1 / size), timing.after.sum(0), gaps)
+        chosen = np.array([event.type == last for event, _ in pairs], bool)
+        chances = refined(usual, timing.after[last_class], gaps[chosen])
+        if given is not None:
+            chosen = np.array([event.type == given for _, event in pairs], bool)
+            trained = timing.before[self._classes[given]] if given in self._classes else 0
+            chances = chances * refined(usual, trained, gaps[chosen]) / usual
+        return Waits(*bins, chances)
+
+    def _chance(
+        self, name: str, within: float, silence: float, actor: str | None, target: str | None
+    ) -> float:
+        timing, (last, last_class) = self._tables.timing, self._last()
+        horizons, runs = timing.horizons, self._learned()
+        count = float(sum(event.type == name for run in runs for event in run))
+        if name in self._types:
+            count += self._tables.totals[self._types.index(name)]
+        seconds = timing.seconds[0] + sum(float(gaps_of(run).sum()) for run in runs)
+        rate = (count + 1e-3) / (seconds + horizons[1])
+        hazards = -np.expm1(-rate * np.diff(horizons, prepend=0.0))
+        every, alike = np.zeros((2, 2, len(horizons)))
+        for run in runs:
+            _add_waits(run, name, last, horizons, every, alike, ended=run is not runs[-1])
+        if name in self._classes:
+            until = timing.until[:, self._classes[name]]
+            for counts, trained in ((every, until.sum(0)), (alike, until[last_class])):
+                counts += trained[:-1], trained[::-1].cumsum()[::-1][:-1]
+        for hits, at_risk in (every, alike):
+            hazards = (hits + PRIOR / 4 * hazards) / (at_risk + PRIOR / 4)
+        totals = -np.log1p(-np.minimum(hazards, 1 - 1e-9)).cumsum()
+        slope = (totals[-1] - totals[-2]) / (horizons[-1] - horizons[-2])
+        start, stop = (
+            float(np.interp(time, horizons, totals) + slope * max(0.0, time - horizons[-1]))
+            for time in (silence, silence + within)
+        )
+        chance = -math.expm1((start if silence else 0.0) - stop)
+        if actor is None and target is None:
+            return chance
+        share = 1.0
+        for role, entity, known in ((AS_ACTOR, actor, None), (AS_TARGET, target, actor)):
+            if entity is not None:
+                who = self._who(role, name, known)
+                share *= who.names.get(entity, who.unseen / (len(who.names) + 2))
+        tries = math.hypot(1.0, rate * within)  # about how many there are, if there is one
+        return chance * -math.expm1(tries * math.log1p(-min(share, 1 - 1e-9)))
+
+    def _part(self) -> None:
+        self._recent = self._recent.copy()
+        self._settle()
+
+    def _settle(self) -> None:
+        """Fix what has been learned of timing if this stream is frozen, and otherwise free it."""
+        if self._learn:
+            self._lessons = None
+        elif self._lessons is None:
+            self._lessons = list(self._recent)
+
+    def _new_session(self) -> None:
+        if self._recent and self._recent[-1]:
+            self._recent.append(None)
+
+    def _memory(self) -> dict[str, Any]:
+        lessons = None if self._lessons is None else list(map(_plain, self._lessons))
+        return {"recent": list(map(_plain, self._recent)), "lessons": lessons}
+
+    def _restore(self, memory: Mapping[str, Any]) -> None:
+        self._recent.extend(map(_event, memory.get("recent", ())))
+        lessons = memory.get("lessons")
+        self._lessons = None if lessons is None else list(map(_event, lessons))[-RECENT:]
+        self._settle()
+
+
+def _plain(event: Event | None) -> list[Any] | None:
+    return None if event is None else [event.time, event.type, event.actor, event.target]
+
+
+def _event(fields: list[Any] | None) -> Event | None:
+    return None if fields is None else Event(*fields)
+
+
+def _add_waits(
+    run: list[Event],
+    name: str,
+    last: str | None,
+    horizons: Floats,
+    every: Floats,
+    alike: Floats,
+    *,
+    ended: bool,
+) -> None:
+    """Count, by horizon, the waits for `name` that ended there and those that got that far."""
+    if not run:
+        return
+    clock = np.append(0.0, gaps_of(run).cumsum())
+    matches = np.flatnonzero([event.type == name for event in run])
+    following = np.searchsorted(matches, np.arange(len(run)), side="right")
+    came = following < len(matches)
+    end = clock[-1] + (LONGEST * 10 if ended else 0.0)
+    bins = bins_of(horizons, np.append(clock[matches], end)[following] - clock)
+    same = np.array([event.type == last for event in run])
+    for counts, chosen in ((every, np.ones_like(same)), (alike, same)):
+        hits = np.bincount(bins[chosen & came], minlength=len(horizons) + 1)
+        cut = np.bincount(bins[chosen & ~came], minlength=len(horizons) + 1)
+        counts += hits[:-1], ((hits + cut)[::-1].cumsum()[::-1] - cut)[:-1]

@@ -1,0 +1,1 @@
+"""The `neural` kind. Only `_fit*` and `_nets` import torch."""

@@ -1,0 +1,298 @@
+"""Features of an event and of an entity. Training and play both run this code.
+
+No feature depends on a name, unless the schema lists that name as a kind. A feature is either a
+number in `dense`, or a weighted row of an embedding table.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from drillkit.learn._neural._jit import helper, i64, kernel
+from drillkit.learn._neural._layout import (
+    ABSENT,
+    ACTOR,
+    CAST,
+    CLASS,
+    COLUMNS,
+    FIELDS,
+    NOBODY,
+    TARGET,
+    TIME,
+    TRACKED,
+    TRAITS,
+    UNKNOWN,
+)
+from drillkit.learn._waits import LONGEST
+
+FADES = (0.25, 0.04, 0.004)  # the share of a running count that each event replaces
+LIVES = (24.0, 400.0)  # of an entity's counts, in usual gaps
+RANKS = 12
+OCTAVES = 16
+TINY = np.float32(1e-12)  # added to whatever fades, because subnormal numbers are slow
+NAME_ROWS = (1, 2)  # where an event's rows hold its actor's and target's names
+COLUMN_ROWS = 20  # where they begin to hold its other columns
+
+
+@helper
+def octave(value: float) -> int:
+    """Return 0 for less than 1, then 1 more for each doubling."""
+    count, whole = 0, int(min(value, 2.0 ** (OCTAVES - 2)))
+    while whole > 0:
+        count, whole = count + 1, whole >> 1
+    return count
+
+
+@helper
+def locate(knots: Any, count: int, value: float) -> tuple[int, float]:
+    """Return the last knot up to a value, and how far the value lies toward the next."""
+    low = 0
+    for each in range(1, count):
+        low += knots[each] <= value
+    if low == count - 1 or value <= knots[0]:
+        return low, 0.0
+    return low, (value - knots[low]) / (knots[low + 1] - knots[low])
+
+
+@helper
+def _put(s: Any, value: int, size: int, weight: float) -> None:
+    s.rows[s.used], s.weights[s.used] = s.table_size + value, weight
+    s.used += 1
+    s.table_size += size
+
+
+@helper
+def _put_number(s: Any, knots: Any, count: int, value: float) -> float:
+    """Share a weight of 1 between two knots. Return the value's place among them, 0 to 1."""
+    low, part = (count + 1, 0.0) if math.isnan(value) else locate(knots, count, value)
+    _put(s, low, 0, 1 - part)
+    _put(s, low + 1, count + 3, part)
+    return 0.0 if low > count else (low + part) / count
+
+
+@helper
+def rank_of(s: Any, slot: int) -> int:
+    rank = 0
+    while rank < s.present and s.order[rank] != slot:
+        rank += 1
+    return rank
+
+
+@helper
+def _enter(s: Any, entity: int) -> tuple[int, int]:
+    """Bring an entity to the front of the cast. Return its slot, and a code for where it was."""
+    if entity < 0:
+        return NOBODY, 0
+    slot = entity % CAST
+    rank = min(rank_of(s, slot), CAST - 1)
+    s.present = max(s.present, rank + 1)
+    for each in range(rank, 0, -1):
+        s.order[each] = s.order[each - 1]
+    s.order[0] = slot
+    if not entity & CAST:
+        return slot, 2 + (rank if rank < 5 else min(2 + octave(float(rank)), RANKS - 3))
+    s.name[slot], s.partner[slot] = entity // (2 * CAST), NOBODY
+    for role in range(2):
+        s.seen[slot, role], s.last_class[slot, role] = s.clock, 0
+        for life in range(2):
+            for each in range(TRACKED):
+                s.profile[slot, role, life, each] = 0
+            for each in range(TRAITS):
+                s.amounts[slot, role, life, each] = 0
+    for each in range(TRAITS):
+        s.traits[slot, each] = ABSENT
+    for each in range(CAST):
+        if s.partner[each] == slot:
+            s.partner[each] = NOBODY
+    return slot, 1
+
+
+@helper
+def _link(s: Any, slot: int) -> int:
+    """Return 1 for the last event's actor, 2 for its target, and otherwise 0."""
+    return 0 if slot < 0 else 1 if slot == s.last[1] else 2 if slot == s.last[2] else 0
+
+
+@helper
+def _age(s: Any, scale: Any, slot: int, role: int, silence: float) -> int:
+    if slot < 0 or not s.last_class[slot, role]:
+        return OCTAVES
+    return octave(2 * (s.clock + silence - s.seen[slot, role]) / scale.pace)
+
+
+@helper
+def take_in(s: Any, scale: Any) -> None:
+    """Describe `s.event` in `s.rows` and `s.dense`, and remember it. Class -1 starts a session."""
+    code, classes = int(s.event[CLASS]), i64(scale.classes)
+    gap = min(max(s.event[TIME] - s.time, 0.0), LONGEST) if s.count else 0.0
+    s.time, s.used, s.table_size = s.event[TIME], 0, 0
+    s.clock += gap
+    s.count += code >= 0
+    if code < 0:
+        for each in range(3):
+            s.last[each] = NOBODY
+    actor, actor_rank = _enter(s, int(s.event[ACTOR]))
+    target, target_rank = _enter(s, int(s.event[TARGET]))
+    before = i64(s.last[0])
+    s.runs[0] = min(s.runs[0] + 1, 1 << 20) if code == before else 0
+    s.runs[1] = min(s.runs[1] + 1, 1 << 20) if gap == 0 else 0
+
+    _put(s, code + 1, classes + 1, 1.0)
+    for slot in (actor, target):
+        name = i64(s.name[slot] if slot >= 0 else ABSENT)
+        _put(s, name, i64(scale.names), 1.0 * (name != UNKNOWN))
+    _put(s, before + 1, classes + 1, 1.0)
+    _put_number(s, scale.gaps, scale.gap_count, gap)
+    _put(s, octave(s.count), OCTAVES, 1.0)
+    _put(s, octave(float(s.runs[0])), OCTAVES, 1.0)
+    _put(s, octave(float(s.runs[1])), OCTAVES, 1.0)
+    _put(s, actor_rank, RANKS, 1.0)
+    _put(s, target_rank, RANKS, 1.0)
+    _put(s, 3 * _link(s, actor) + _link(s, target), 9, 1.0)
+    paired = min(actor, target) >= 0
+    _put(s, paired * (1 + (actor == target) + 2 * (s.partner[actor] == target)), 5, 1.0)
+    for role, slot in enumerate((actor, target)):
+        _put(s, _age(s, scale, slot, role, 0.0), OCTAVES + 1, 1.0)
+        for each in range(2):
+            _put(s, (slot >= 0) * s.last_class[slot, each], classes + 1, 1.0)
+
+    tracked = min(code, TRACKED - 1)
+    for role, slot in enumerate((actor, target)):
+        if slot >= 0:
+            age = (s.clock - s.seen[slot, role]) / scale.pace
+            for life in range(2):
+                kept = np.float32(math.exp(-min(age / LIVES[life], 30.0)) if age else 1.0)
+                for each in range(TRACKED):
+                    s.profile[slot, role, life, each] *= kept
+                    s.profile[slot, role, life, each] += TINY
+                for each in range(TRAITS):
+                    s.amounts[slot, role, life, each] *= kept
+                    s.amounts[slot, role, life, each] += TINY
+                s.profile[slot, role, life, tracked] += 1
+            s.seen[slot, role], s.last_class[slot, role] = s.clock, code + 1
+    if paired:
+        s.partner[actor], s.partner[target] = target, actor
+    _put(s, (target >= 0) * octave(4.0 * s.amounts[target, 1, 0, 0]), OCTAVES, 1.0)
+    _take_columns(s, scale, actor, target)
+    if code >= 0:
+        _count(s, tracked, min(before, TRACKED - 1), actor if actor >= 0 else target, actor < 0)
+    s.last[0], s.last[1], s.last[2] = code, actor, target
+
+
+@helper
+def _take_columns(s: Any, scale: Any, actor: int, target: int) -> None:
+    for column in range(scale.numerics):
+        value = s.event[FIELDS + column]
+        change = math.nan
+        if not math.isnan(value):
+            value = min(max(value, -1e30), 1e30)
+            change, s.previous[column] = value - s.previous[column], value
+        place = _put_number(s, scale.knots[column, 0], scale.knot_counts[column, 0], value)
+        _put_number(s, scale.knots[column, 1], scale.knot_counts[column, 1], change)
+        for role, slot in enumerate((actor, target)):
+            if slot >= 0 and column < TRAITS:
+                for life in range(2):
+                    s.amounts[slot, role, life, column] += place * place
+    for column in range(scale.texts):
+        value, size = s.event[FIELDS + scale.numerics + column], i64(scale.text_codes[column])
+        code = ABSENT if math.isnan(value) else int(value)
+        relation = i64(code != ABSENT) * (1 + (code == s.previous[COLUMNS + column]))
+        if code != ABSENT:
+            s.previous[COLUMNS + column] = code
+        if code < 0:
+            relation, code = 3 + min(rank_of(s, -1 - code), 4), UNKNOWN
+        _put(s, code, size, 1.0 * (code != UNKNOWN))
+        _put(s, relation, 8, 1.0)
+        if column < TRAITS:
+            _put(s, (target >= 0) * s.traits[target, column], size, 1.0)
+            if actor >= 0 and code != ABSENT:
+                s.traits[actor, column] = code
+
+
+@helper
+def _count(s: Any, code: int, before: int, slot: int, as_target: bool) -> None:
+    """Fill `dense` with roots of classes' shares: lately, after this class, and by this entity."""
+    for group in range(3):
+        fade = np.float32(max(FADES[group], 1 / (s.count + 2)))
+        for each in range(TRACKED):
+            s.rates[group, each] += TINY - fade * s.rates[group, each]
+        s.rates[group, code] += fade
+        for each in range(TRACKED):
+            s.dense[group * TRACKED + each] = np.sqrt(s.rates[group, each])
+    if before >= 0:
+        for each in range(TRACKED):
+            s.followers[before, each] = s.followers[before, each] * np.float32(0.97) + TINY
+        s.followers[before, code] += 1
+    _shares(s.followers[code], s.dense, 3 * TRACKED, 1.0)
+    _shares(s.profile[slot, int(as_target), 1], s.dense, 4 * TRACKED, 1.0 * (slot >= 0))
+
+
+@helper
+def _shares(counts: Any, out: Any, at: int, weight: float) -> None:
+    total = np.float32(1)
+    for each in range(TRACKED):
+        total += counts[each]
+    factor = np.float32(weight) / total
+    for each in range(TRACKED):
+        out[np.uint64(at + each)] = np.sqrt(counts[each] * factor)
+
+
+@kernel
+def entity_rows(s: Any, scale: Any, entity: int, silence: float, rows: Any) -> int:
+    """Describe an entity in rows of a table, and return that table's size."""
+    slot = NOBODY if entity & CAST else entity % CAST
+    known, size = slot >= 0, CAST + 1
+    rows[0] = rank_of(s, slot) if known else CAST
+    for role in range(2):
+        rows[1 + role] = size + _age(s, scale, slot, role, silence)
+        size += OCTAVES + 1
+        rows[3 + role] = size + known * s.last_class[slot, role]
+        size += scale.classes + 1
+        activity = 0.0
+        for each in range(TRACKED):
+            activity += s.profile[slot, role, 1, each]
+        rows[5 + role] = size + known * octave(activity)
+        size += OCTAVES
+    alike = 0
+    for each in range(TRAITS):
+        rows[9 + each] = size + known * s.traits[slot, each]
+        size += max(1, scale.text_codes[each])
+        if known and s.last[1] >= 0:
+            alike = 2 * alike + (s.traits[slot, each] == s.traits[s.last[1], each])
+    link = _link(s, slot) + 3 * _link(s, i64(s.partner[slot]) if known else NOBODY)
+    rows[7] = size + 9 * alike + link
+    size += 9 << TRAITS
+    rows[8] = size + entity // (2 * CAST)
+    return int(size + scale.names)
+
+
+@kernel
+def entity_dense(s: Any, scale: Any, entity: int, silence: float, out: Any) -> None:
+    """Describe what an entity has lately done and undergone."""
+    slot, at = entity % CAST, 0
+    for role in range(2):
+        age = (s.clock + silence - s.seen[slot, role]) / scale.pace
+        for life in range(2):
+            kept = np.float32(0 if entity & CAST else math.exp(-min(age / LIVES[life], 30.0)))
+            for each in range(TRACKED + TRAITS):
+                if each < TRACKED:
+                    count = s.profile[slot, role, life, each] * kept
+                else:
+                    count = s.amounts[slot, role, life, each - TRACKED] * kept * np.float32(4)
+                out[at + each] = count
+            at += TRACKED + TRAITS
+    for each in range(at):
+        out[each] = np.float32(3) * out[each] / (out[each] + np.float32(2) + np.sqrt(out[each]))
+
+
+@kernel
+def pair_row(s: Any, actor: int, target: int) -> int:
+    """Describe how two entities are related, or return 0 if either is missing or a stranger."""
+    if min(actor, target) < 0 or (actor | target) & CAST:
+        return 0
+    one, other = actor % CAST, target % CAST
+    row = 1 + (4 if one == other else (s.partner[one] == other) + 2 * (s.partner[other] == one))
+    for each in range(TRAITS):
+        row = 2 * row + (s.traits[one, each] == s.traits[other, each])
+    return int(row)

@@ -1,0 +1,127 @@
+"""Training every network of a model, and turning them into the arrays that the kernels read."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from drillkit.learn._corpus import Arrays, Corpus, Progress
+from drillkit.learn._neural import _layout as layout
+from drillkit.learn._neural._examples import Examples
+from drillkit.learn._neural._fit_heads import HeadTrainer
+from drillkit.learn._neural._fit_members import fit_member
+from drillkit.learn._neural._layout import MEMBERS, SUMMARY, UNITS
+from drillkit.learn._neural._nets import CONTEXT_SCALE, ChanceHead, Member, WaitHead, WhoHead
+from drillkit.learn._neural._network import record, table_sizes, unrecord
+from drillkit.learn._neural._queries import draw, entity_ids, first_matches
+from drillkit.learn._neural._schema import Schema
+
+TICKS = 1000  # the total that progress counts toward
+_ONE_AT_A_TIME = threading.Lock()  # torch's generator and its number of threads are global
+
+
+@dataclass(frozen=True)
+class Fitted:
+    examples: Examples
+    members: list[Member]
+    wait: WaitHead
+    who: WhoHead
+    chance: ChanceHead
+
+    def arrays(self) -> Arrays:
+        chance, wait, who = self.chance, self.wait, self.who
+        biases = (chance.base + chance.shift).permute(1, 2, 0)
+        tensors = {
+            "head.summary": chance.context.weight.T[:SUMMARY] * CONTEXT_SCALE,
+            "head.dense": chance.context.weight.T[SUMMARY:] * CONTEXT_SCALE,
+            "head.entity": chance.entity,
+            "head.silence": chance.silence,
+            "head.pair": chance.pair,
+            "chance.tables": chance.tables,
+            "chance.outs": torch.cat([chance.weights(), biases], -1),
+            "wait.context": wait.context.weight,
+            "wait.given": wait.given,
+            "wait.out": wait.out.weight,
+            "wait.bias": wait.out.bias,
+            "who.context": who.context.weight,
+            "who.given": who.given,
+            "who.table": who.table,
+            "who.out": who.out,
+        }
+        bins = {"wait.lows": self.examples.bins.lows, "wait.highs": self.examples.bins.highs}
+        scales = unrecord(self.examples.scales, "scale")
+        return _member_arrays(self.members) | _plain(tensors) | bins | scales
+
+
+def _plain(tensors: dict[str, Tensor]) -> dict[str, NDArray[Any]]:
+    return {name: each.detach().cpu().contiguous().numpy() for name, each in tensors.items()}
+
+
+def _member_arrays(members: list[Member]) -> Arrays:
+    """Lay the members side by side, with one output layer that averages their logits."""
+    lstms = [dict(each.lstm.named_parameters()) for each in members]
+    out = [each.out.weight[:, half : half + UNITS] for half in (0, UNITS) for each in members]
+    out.append(torch.stack([each.out.bias for each in members]).sum(0)[:, None])
+    tensors = {
+        "table": torch.cat([each.table for each in members], 1),
+        "out": torch.cat(out, 1) / MEMBERS,
+        "net.dense": torch.cat([each.dense.weight for each in members]).T,
+        "net.dense_bias": torch.cat([each.dense.bias for each in members]),
+        "net.lstm": torch.stack(
+            [torch.cat([each["weight_ih_l0"], each["weight_hh_l0"]], 1).T for each in lstms]
+        ),
+        "net.lstm_bias": torch.stack([each["bias_ih_l0"] + each["bias_hh_l0"] for each in lstms]),
+        "net.gains": torch.stack([each.gains[:, 0] * 4 for each in members]).mean(0),
+    }
+    return _plain(tensors)
+
+
+@contextmanager
+def _torch_for(seed: int) -> Iterator[torch.device]:
+    """Seed torch and give it one thread, so that cores do not change the result. Then undo both."""
+    gpus = [torch.cuda.current_device()] if torch.cuda.is_available() else []
+    with (
+        _ONE_AT_A_TIME,
+        torch.random.fork_rng(gpus),
+        torch.inference_mode(False),
+        torch.enable_grad(),
+    ):
+        threads = torch.get_num_threads()
+        torch.set_num_threads(1)
+        torch.manual_seed(seed)
+        try:
+            yield torch.device("cuda" if gpus else "cpu")
+        finally:
+            torch.set_num_threads(threads)
+
+
+def fit(corpus: Corpus, schema: Schema, seed: int, progress: Progress) -> Fitted:
+    def stage(start: float, share: float) -> Callable[[float], None]:
+        return lambda done: progress(int(TICKS * (start + share * done)), TICKS)
+
+    progress(0, TICKS)
+    rng, examples = np.random.default_rng(seed), Examples.of(corpus, schema)
+    folds = examples.folds(rng)
+    with _torch_for(int(rng.integers(2**62))) as device:
+        members = [
+            fit_member(examples, folds == each, rng, device, stage(0.23 * each, 0.22))
+            for each in range(MEMBERS)
+        ]
+        arrays, ids = _member_arrays(members), entity_ids(corpus)
+        model = examples.scales, record(layout.NETWORK, arrays, "net"), arrays["table"]
+        kept, queries, casts = draw(examples, ids, model, rng)
+        size = table_sizes(examples.scales)[1]
+        heads = HeadTrainer(examples, kept, folds == 0, rng, device)
+        return Fitted(
+            examples,
+            members,
+            heads.wait(stage(0.7, 0.04)),
+            heads.who(casts, size, stage(0.75, 0.04)),
+            heads.chance(queries, first_matches(examples, ids, queries), size, stage(0.8, 0.19)),
+        )

@@ -1,0 +1,181 @@
+"""The head behind `chance` as it runs in a game, and its calibration in play.
+
+A mode says who a question names: 0 no one, 1 an actor, 2 a target, 3 both.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from drillkit.learn._neural._features import entity_dense, entity_rows, locate, pair_row
+from drillkit.learn._neural._jit import helper, i64, kernel
+from drillkit.learn._neural._kernels import add_product
+from drillkit.learn._neural._layout import (
+    ACTOR,
+    CAST,
+    CLASS,
+    DENSE,
+    ENTITY_DENSE,
+    ENTITY_ROWS,
+    HEAD,
+    SHORTLIST,
+    SUMMARY,
+    TRACKED,
+)
+
+f32 = np.float32
+TRUST = 20.0  # how many events of a class the trained rates are worth against those of play
+KEPT = 0.995  # of what play has shown, from one check to the next
+EVERY = 32  # a check may begin once in this many events
+SPANS = (5.0, 20.0, 50.0)  # the horizons that checks take in turn, in usual gaps
+SURE = 1.0  # above this total hazard, an answer says too little about the rate
+MOST_SHIFT = 1.5  # of the log of a rate
+
+
+@helper
+def _context(s: Any, scale: Any, head: Any, silence: float, units: Any) -> None:
+    low, part = locate(scale.silences, scale.silence_count, silence)
+    if silence > 0 and low == 0:  # the first knot is for no silence at all
+        low, part = 1, 0.0
+    for j in range(HEAD):
+        units[j] = f32(1 - part) * head.silence[low, j] + f32(part) * head.silence[low + 1, j]
+    add_product(units, HEAD, s.summary, 0, head.summary, 0, SUMMARY)
+    add_product(units, HEAD, s.dense, 0, head.dense, 0, DENSE)
+
+
+@helper
+def _name(
+    s: Any, scale: Any, head: Any, tables: Any, role: int, entity: int, silence: float, units: Any
+) -> None:
+    """Fill the units of a role's mode from those of mode 0."""
+    rows, dense, own = np.empty(ENTITY_ROWS, np.int16), np.empty(ENTITY_DENSE, f32), units[1 + role]
+    entity_rows(s, scale, entity, silence, rows)
+    entity_dense(s, scale, entity, silence, dense)
+    for j in range(HEAD):
+        own[j] = units[0, j]
+    for row in rows:
+        for j in range(HEAD):
+            own[j] += tables[role, row, j]
+    add_product(own, HEAD, dense, 0, head.entity[role], 0, ENTITY_DENSE)
+
+
+@helper
+def _hazard(
+    s: Any, scale: Any, outs: Any, code: int, mode: int, units: Any, within: float
+) -> float:
+    total = 0.0
+    for each in range(scale.horizon_count):
+        logit = outs[code, each, HEAD + mode]
+        for j in range(HEAD):
+            logit += outs[code, each, j] * max(units[mode, j], f32(0))
+        hazard = float(logit) if logit > 30 else math.log1p(math.exp(logit))
+        high = scale.horizons[each]
+        if each and (within <= high or each == scale.horizon_count - 1):
+            low = scale.horizons[each - 1]
+            total += hazard * ((within - low) / (high - low) if within != high else 1)
+            break
+        total += hazard
+    if code >= TRACKED:
+        return total
+    shift = s.shifts[mode, code] if mode < 3 else (s.shifts[1, code] + s.shifts[2, code]) / 2
+    return total * math.exp(shift)
+
+
+@kernel
+def hazard(
+    states: Any,
+    scales: Any,
+    heads: Any,
+    tables: Any,
+    outs: Any,
+    code: int,
+    within: float,
+    silence: float,
+    actor: int,
+    target: int,
+) -> float:
+    """Return the total hazard of a class up to a horizon. Naming an entity never raises it."""
+    s, scale, head, units = states[0], scales[0], heads[0], np.empty((4, HEAD), f32)
+    _context(s, scale, head, silence, units[0])
+    least = math.inf
+    for mode in range(4):
+        if (mode & 1 and actor < 0) or (mode & 2 and target < 0):
+            continue
+        if mode == 3:
+            row = pair_row(s, actor, target)
+            for j in range(HEAD):
+                units[3, j] = units[1, j] + units[2, j] - units[0, j] + head.pair[row, j]
+        elif mode:
+            _name(s, scale, head, tables, mode - 1, actor if mode == 1 else target, silence, units)
+        least = min(least, _hazard(s, scale, outs, code, mode, units, within))
+    return least
+
+
+@kernel
+def calibrate(states: Any, scales: Any, heads: Any, tables: Any, outs: Any) -> None:
+    """Check the head against the event just taken in.
+
+    Now and then the stream asks itself about every common class and recent entity. When the
+    horizon has passed, each rate is shifted toward how many of those events really came.
+    """
+    s, scale = states[0], scales[0]
+    if s.checking and s.clock <= s.due:
+        _note(s)
+        return
+    if s.checking:
+        _settle(s)
+    if int(s.count) % EVERY:  # to ask at once would favour the events that follow a gap
+        return
+    span = SPANS[s.checks % len(SPANS)] * scale.pace
+    s.checking, s.checks = 1, s.checks + 1
+    nearest = locate(scale.horizons, scale.horizon_count, span)[0]
+    within = scale.horizons[max(1, nearest)]
+    s.due = s.clock + within * (1 + 1e-6)
+    units = np.empty((4, HEAD), f32)
+    _context(s, scale, heads[0], 0.0, units[0])
+    for mode in range(3):
+        for rank in range(min(s.present, SHORTLIST) if mode else 1):
+            slot = i64(s.order[rank] if mode else 0)
+            if mode:
+                if not s.last_class[slot, mode - 1]:
+                    continue
+                _name(
+                    s, scale, heads[0], tables, mode - 1, slot + 2 * CAST * s.name[slot], 0.0, units
+                )
+            for code in range(min(len(outs), TRACKED)):
+                total = _hazard(s, scale, outs, code, mode, units, within)
+                if total > SURE:
+                    continue
+                s.excess[mode, code] += math.expm1(-total)
+                s.evidence[mode, code] += total * math.exp(-total)
+                s.awaited[mode, slot] |= 1 << code
+
+
+@helper
+def _note(s: Any) -> None:
+    """Count the event for each open question that it answers."""
+    code = int(s.event[CLASS])
+    for mode in range(3):
+        entity = int(s.event[ACTOR + mode - 1]) if mode else 0
+        if entity < 0:
+            continue
+        slot = entity % CAST
+        if entity & CAST:  # the slot has passed to someone new
+            s.awaited[1, slot] = s.awaited[2, slot] = 0
+        if code < TRACKED and s.awaited[mode, slot] >> code & 1:
+            s.awaited[mode, slot] ^= 1 << code
+            s.excess[mode, code] += 1
+
+
+@helper
+def _settle(s: Any) -> None:
+    s.checking = 0
+    for mode in range(3):
+        for code in range(TRACKED):
+            shift = s.shifts[mode, code] + s.excess[mode, code] / (s.evidence[mode, code] + TRUST)
+            s.shifts[mode, code] = min(max(shift, -MOST_SHIFT), MOST_SHIFT)
+            s.excess[mode, code] = 0
+            s.evidence[mode, code] *= KEPT
+        for slot in range(CAST):
+            s.awaited[mode, slot] = 0

@@ -1,0 +1,87 @@
+"""The `neural` kind of model. numba is imported once one is made, and torch only to train it."""
+
+from dataclasses import asdict
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any, Self
+
+from drillkit import InputError
+from drillkit.learn._baselines import Baselines
+from drillkit.learn._corpus import Arrays, Corpus, Progress
+from drillkit.learn._counts import CountsModel
+from drillkit.learn._model import Model
+from drillkit.learn._neural._schema import Schema
+from drillkit.learn._stream import Stream
+
+if TYPE_CHECKING:
+    from drillkit.learn._neural._network import Network
+
+LEAST_EVENTS = 100  # on fewer no network is trained, and the model's counts answer alone
+
+
+def has_torch() -> bool:
+    return find_spec("torch") is not None
+
+
+class NeuralModel(Model):
+    """Networks, and a `counts` model for whatever play brings that they were not trained on."""
+
+    kind = "neural"
+
+    def __init__(self, counts: CountsModel, schema: Schema | None, arrays: Arrays) -> None:
+        super().__init__(counts.types, counts._baselines)
+        self._counts = counts
+        self._network: Network | None = None
+        self._rare: dict[str, float] = {}  # each type's share of the class of all the others
+        if schema:
+            from drillkit.learn._neural import _network
+
+            self._network = _network.Network(schema, arrays)
+            totals = dict(zip(self.types, self._baselines.totals.tolist(), strict=True))
+            for name in schema.classes:
+                del totals[name]
+            whole = sum(totals.values()) + sum(count == 1 for count in totals.values()) + 1
+            self._rare = {name: count / whole for name, count in totals.items()}
+        self._unseen = 1 - sum(self._rare.values())
+
+    @classmethod
+    def _train(cls, corpus: Corpus, *, seed: int, progress: Progress) -> Self:
+        if not has_torch():
+            raise InputError(
+                "training a 'neural' model needs torch; run `pip install \"drillkit[torch]\"`, "
+                "or pick the kind 'situations' or 'counts'"
+            )
+        if len(corpus.codes) < LEAST_EVENTS:
+            return cls(CountsModel._train(corpus, seed=seed, progress=progress), None, {})
+        from drillkit.learn._neural._fit import TICKS, fit
+
+        schema = Schema.of(corpus)
+        arrays = fit(corpus, schema, seed, progress).arrays()
+        model = cls(CountsModel._train(corpus, seed=seed, progress=lambda *_: None), schema, arrays)
+        progress(TICKS, TICKS)
+        return model
+
+    def _open(self, learn: bool) -> Stream:
+        if self._network is None:
+            stream = self._counts._open(learn)
+            stream._kind = self.kind
+            return stream
+        from drillkit.learn._neural._stream import NeuralStream
+
+        return NeuralStream(self, self._network, learn)
+
+    def _pack(self) -> tuple[dict[str, Any], Arrays]:
+        settings, arrays = self._counts._pack()
+        arrays = {f"counts.{name}": each for name, each in arrays.items()}
+        if self._network is None:
+            return {"counts": settings, "schema": None}, arrays
+        schema = asdict(self._network.schema)
+        return {"counts": settings, "schema": schema}, arrays | self._network.arrays
+
+    @classmethod
+    def _unpack(
+        cls, types: tuple[str, ...], baselines: Baselines, settings: dict[str, Any], arrays: Arrays
+    ) -> Self:
+        names = [name for name in arrays if name.startswith("counts.")]
+        tree = {name.removeprefix("counts."): arrays.pop(name) for name in names}
+        counts = CountsModel._unpack(types, baselines, settings["counts"], tree)
+        return cls(counts, settings["schema"] and Schema(**settings["schema"]), arrays)

@@ -1,0 +1,189 @@
+"""A stream of the `neural` kind.
+
+A stream that learns does so in three ways. It tunes its own copy of the output layer. It runs the
+model's `counts`, which take in new types, and gives them as much say as they lately earned. And it
+keeps `chance` calibrated.
+"""
+
+import base64
+import hashlib
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from drillkit import Event, FormatError
+from drillkit.learn._answers import Candidates, Forecast
+from drillkit.learn._counts import CountsStream
+from drillkit.learn._neural import _kernels as kernels
+from drillkit.learn._neural._hazards import calibrate, hazard
+from drillkit.learn._neural._layout import CAST, NOBODY, STATE, UNKNOWN, blank
+from drillkit.learn._neural._network import Network, State, aligned
+from drillkit.learn._stream import Stream
+from drillkit.learn._waits import Waits
+
+if TYPE_CHECKING:
+    from drillkit.learn._neural._model import NeuralModel
+
+RATE = 0.04  # of gradient descent, divided by the square of the summary's length
+FIRST_SAY = 0.08  # the share of a forecast that the counts start with
+LEAST_SAY = 0.025
+SAY_RATE = 0.03  # how fast that share moves toward their share of each event's chance
+
+
+class NeuralStream(Stream):
+    def __init__(self, model: "NeuralModel", network: Network, learn: bool) -> None:
+        super().__init__(model.kind, learn)
+        self._model, self._network = model, network
+        self._classes, self._encoder = network.schema.classes, network.encoder
+        self._out = network.out
+        self._counts: CountsStream | None = None  # None until this stream may learn
+        self._say = FIRST_SAY
+        self._own()
+        self._use(network.start(self._out), {})
+
+    def _own(self) -> None:
+        """Get what learning needs, shared with no other stream."""
+        if self._learn or self._counts:
+            self._out = aligned(self._out, *self._out.shape)
+        if self._counts:
+            self._counts = self._counts.fork(learn=self._learn)
+        elif self._learn:
+            self._counts = self._model._counts._open(True)
+
+    def _use(self, state: State, cast: dict[str, int]) -> None:
+        self._state, self._cast = state, cast
+        self._event = state["event"][0].data.cast("B")
+        self._chances = state["chances"][0, : len(self._out)].data.cast("B").cast("d")
+        self._arguments = (state, *self._network.fixed, self._out)
+
+    def _observe(self, event: Event) -> float:
+        code = self._encoder.write(event, self._cast, self._event)
+        if self._counts is not None:
+            return self._observe_with(self._counts, event, code)
+        chance = kernels.observe(*self._arguments)
+        if code == self._encoder.other:
+            chance *= self._model._rare.get(event.type, self._model._unseen)
+        return chance
+
+    def _observe_with(self, counts: CountsStream, event: Event, code: int) -> float:
+        others = self._others(counts.predict()) if code == self._encoder.other else 0.0
+        counted = counts._observe(event)
+        if self._learn:
+            kernels.learn(self._state, self._out, self._network.out, RATE)
+        own = kernels.observe(*self._arguments) * (counted / others if others else 1.0)
+        say = self._say
+        chance = (1 - say) * own + say * counted
+        if self._learn:
+            calibrate(self._state, *self._network.head)
+            say += SAY_RATE * (say * counted / chance - say)
+            self._say = min(max(say, LEAST_SAY), 1 - LEAST_SAY)
+        return min(chance, 1.0)
+
+    def _others(self, counted: Forecast) -> float:
+        """Return the chance that the counts give the types that have no class of their own."""
+        return 1 - math.fsum(map(counted.types.__getitem__, self._classes))
+
+    def predict(self) -> Forecast:
+        types = self._network.blank_forecast.copy()  # quicker than growing a new dict
+        types.update(zip(self._classes, self._chances))  # noqa: B905 (leaves out the last class)
+        if self._counts is not None:
+            counted, say = self._counts.predict(), self._say
+            rest = say + (1 - say) * self._chances[-1] / self._others(counted)
+            types = {
+                name: say * each + (1 - say) * types[name] if name in types else rest * each
+                for name, each in counted.types.items()
+            }
+        elif self._model._rare:
+            other = self._chances[-1]
+            types |= {name: share * other for name, share in self._model._rare.items()}
+        return Forecast(types)
+
+    def _entity(self, name: str | None) -> int:
+        if name is None:
+            return NOBODY
+        if (entity := self._cast.get(name)) is not None:
+            return entity
+        return CAST + 2 * CAST * self._encoder.names.get(name, UNKNOWN)
+
+    def _given(self, name: str | None) -> int:
+        """Return a type's class, or the code for any class if training says nothing of it."""
+        other = self._encoder.other
+        return other if name in self._model._rare else self._encoder.classes.get(name, other + 1)
+
+    def _who(self, role: int, given: str | None, actor: str | None) -> Candidates:
+        *listed, nobody, _ = self._network.who(
+            self._state, role, self._given(given), self._entity(actor)
+        )
+        return Candidates(dict(zip(reversed(self._cast), listed, strict=False)), nobody)
+
+    def _waits(self, given: str | None) -> Waits:
+        return self._network.waits(self._state, self._given(given))
+
+    def _chance(
+        self, name: str, within: float, silence: float, actor: str | None, target: str | None
+    ) -> float:
+        code, share = self._encoder.classes.get(name), 1.0
+        if code is None:
+            if self._counts is not None:
+                return self._counts._chance(name, within, silence, actor, target)
+            code, share = self._encoder.other, self._model._rare.get(name, self._model._unseen)
+        entities = self._entity(actor), self._entity(target)
+        total = hazard(self._state, *self._network.head, code, within, silence, *entities)
+        return -math.expm1(-total * share)
+
+    def _part(self) -> None:
+        state = blank(STATE, 1)
+        state.view(np.uint8)[:] = self._state.view(np.uint8)
+        self._own()
+        self._use(state, self._cast.copy())
+
+    def _new_session(self) -> None:
+        if self._counts:
+            self._counts.new_session()
+        state = self._network.start(self._out)
+        for name in ("shifts", "evidence"):
+            state[name] = self._state[name]
+        self._use(state, {})
+
+    def _memory(self) -> dict[str, Any]:
+        numbers = self._state.tobytes() + (
+            self._out.astype("<f4").tobytes() if self._counts else b""
+        )
+        return {
+            "model": self._network.digest,
+            "numbers": base64.b64encode(numbers).decode(),
+            "sha256": hashlib.sha256(numbers).hexdigest(),
+            "cast": list(self._cast),
+            "say": self._say.hex(),
+            "counts": self._counts and self._counts._memory(),
+        }
+
+    def _restore(self, memory: Mapping[str, Any]) -> None:
+        if memory["model"] != self._network.digest:
+            raise FormatError(
+                "this stream state is from another neural model; "
+                "load the model that it came from, or open a stream without it"
+            )
+        numbers = np.frombuffer(base64.b64decode(memory["numbers"]), np.uint8)
+        say = float.fromhex(memory["say"])
+        if hashlib.sha256(numbers.data).hexdigest() != memory["sha256"] or not 0 < say < 1:
+            raise ValueError("the numbers are damaged")
+        state = blank(STATE, 1)
+        state.view(np.uint8)[:] = numbers[: STATE.itemsize]
+        self._network.check_state(state)
+        slots = state["order"][0, : state["present"][0]][::-1].tolist()
+        cast = {
+            name: slot + 2 * CAST * self._encoder.names.get(name, UNKNOWN)
+            for name, slot in zip(memory["cast"], slots, strict=True)
+        }
+        if len(cast) != len(slots) or not all(isinstance(name, str) for name in cast):
+            raise ValueError("the cast is damaged")
+        if memory["counts"] is not None:
+            shape = self._out.shape
+            self._out = aligned(numbers[STATE.itemsize :].view("<f4").reshape(shape), *shape)
+            self._counts = self._model._counts._open(self._learn)
+            self._counts._restore(memory["counts"])
+        self._say = say
+        self._use(state, cast)
