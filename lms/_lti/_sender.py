@@ -181,7 +181,7 @@ class ScoreSender:
         with editing(self._engine, destination_id(self._to)) as connection:
             age = now - (connection.scalar(sa.select(messages.c.queued).where(row)) or now)
             if age > STUCK:
-                due = now + min(age / 4, LONGEST_REST)
+                due = now + min(age / 20, LONGEST_REST)
                 connection.execute(messages.update().where(row).values(due=due))
 
 
