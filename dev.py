@@ -121,7 +121,9 @@ def main(command: str = "", *args: str) -> None:
         if not args:
             lint()
             run("pytest", "--quiet", "--doctest-modules", "--pyargs", "drillkit")
-        run("pytest", "--quiet", *args)
+        # Many tests wait on servers, so one process more than there are cores keeps those busy.
+        parallel = ["--numprocesses", str(min((os.cpu_count() or 1) + 1, 8)), "--dist", "loadfile"]
+        run("pytest", "--quiet", *(args or parallel))
     elif command == "lint":
         setup("test")
         lint()
