@@ -44,6 +44,7 @@ def test_erasure_takes_one_course_s_cells_and_messages(tool, lms, store, ask):
         tool.play(lms.open(tool, {"sub": "quokka"} | where), rounds(1))
         assert store.outbox.deliver().done
         lms.grades.clear()  # the fake has one column for both courses
+        lms._changed.clear()
     assert table(ask("/class", **CLASS), "grades")[0][-1] == "✓ Delivered"
     assert ask("/learner/data.json", of=1).count('"posted"') == 1
     ask("/learner/erase", of=1, confirm="yes")
