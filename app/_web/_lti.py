@@ -1,8 +1,10 @@
 """LTI launches: a learner's game, a teacher's page, and Deep Linking."""
 
+import asyncio
 import logging
 import uuid
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
@@ -34,11 +36,14 @@ router = APIRouter()
 router.include_router(_lti_login.router)
 router.include_router(_lti_setup.router)
 
+# A launch may wait for its LMS's keys, and must not use up the threads that serve games meanwhile.
+_THREADS = ThreadPoolExecutor(16, thread_name_prefix="drillkit-lti")
+
 
 @router.post(LAUNCH_PATH)
-def launch(request: Request, fields: Fields) -> Response:
+async def launch(request: Request, fields: Fields) -> Response:
     try:
-        return _launch(request, fields)
+        return await asyncio.wrap_future(_THREADS.submit(_launch, request, fields))
     except (LaunchError, KeysUnavailable) as error:
         log.warning("an LTI launch was refused: %s", error)
         raise Refusal(400 if isinstance(error, LaunchError) else 502, str(error)) from None
