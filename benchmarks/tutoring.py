@@ -11,6 +11,7 @@ import math
 import os
 import random
 import time
+import warnings
 from collections import defaultdict
 from functools import partial
 from pathlib import Path
@@ -128,7 +129,8 @@ def prediction(options):
     for data in sorted(folder.iterdir()):
         train, test = (read_responses(data / f"{part}.csv.gz") for part in ("train", "test"))
         scores = [each.score for each in test]
-        model, ours = timed(partial(LearnerModel.fit, train))
+        with warnings.catch_warnings(action="ignore"):  # of a column that is no knob
+            model, ours = timed(partial(LearnerModel.fit, train))
         encoder, peer = DictVectorizer(), LogisticRegression(max_iter=1000)
         known = [
             {k: v for k, v in r.knobs.items() if k in model.drill.knobs} for r in (*train, *test)
@@ -161,10 +163,10 @@ def stalled(options):
         print(f"  true chance {chance}: {passed / 500:.1%}")
 
 
-def fifty_rules(types):
+def fifty_rules(types, coached):
     """Return a drill with every kind of rule, spread over this many event types."""
     text = 'format = 1\nid = "urn:bench"\nattempt = { begin = "begin", end = "end" }\n'
-    text += "objectives.win = {}\n"
+    text += "objectives.win = {}\n" + "knobs.k = { min = 0, max = 1, live = true }\n" * coached
     for i in range(50):
         a, b = f'"t{i % types}"', f'"t{(i + 1) % types}"'
         kind = (
@@ -176,6 +178,7 @@ def fifty_rules(types):
             f'threshold = {{ event = {a}, field = "value", aggregate = "mean", max = 60 }}',
         )[i % 6]
         text += f'[[rules]]\nid = "r{i}"\nobjective = "win"\n{kind}\n'
+        text += 'hints = ["Look again."]\n' * coached
     return Drill.parse(text)
 
 
@@ -220,8 +223,14 @@ def speed(options):
     print("Speed, best of 5")
     for types, length in ((20, 100), (20, 500), (2, 100)):
         events = rounds_of(length, types)
-        each = best_microseconds(partial(observe_all, fifty_rules(types), events), len(events))
-        print(f"  50 rules on {types} event types, {length} events a round: {each:.1f} us an event")
+        plain, coached = (
+            best_microseconds(partial(observe_all, fifty_rules(types, on), events), len(events))
+            for on in (False, True)
+        )
+        print(
+            f"  50 rules on {types} event types, {length} events a round: {plain:.1f} us an event, "
+            f"{coached:.1f} with hints and a live knob"
+        )
     ours, elo = (
         best_microseconds(partial(play, make, 500), 500)
         for make in (tutor("varied"), partial(learners.elo, True))

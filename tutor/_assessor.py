@@ -204,10 +204,11 @@ class Assessor:
             if not hits and (judge.passed is not None or not judge.per):
                 continue
             if judge.timer:
-                before = judge.verdict
+                before = judge.overdue and judge.overdue[1]
                 judge.feed(event, hits, clock)
                 due = judge.expire(clock)
-                self._due = min(self._due, due)
+                if due < self._due:
+                    self._due = due
                 if self._watched[index]:
                     coach.fed(judge, event.time, due)
                 if (verdict := judge.verdict) and verdict != before:

@@ -54,7 +54,6 @@ class Belief:
         self.items: dict[tuple[str, str], tuple[float, float]] = {}  # the latest last
         self.form = FRESH
         self.latest: str | None = None  # the objective of the last response
-        self._weights = np.array(layout.prior.form)
         self._tested: tuple[list[Skill], Array, Array] | None = None
 
     def skill(self, objective: str) -> Skill:
@@ -101,13 +100,22 @@ class Belief:
     def chance(self, log_odds: Array | float) -> Any:
         return self.people.guess + (1 - self.people.guess) * logistic(log_odds)
 
-    def with_form(self, objective: str, log_odds: Any) -> Any:
-        """Return flattened log-odds as recent form changes them."""
-        if not (weights := self._weights).size:
-            return log_odds
+    def forecast(
+        self, objective: str, features: Array, item: str | None, time: float | None
+    ) -> Any:
+        """Return the chance in the next round, for one row of features or for many."""
+        topic = self.layout.topic(objective)
+        usual = topic.usual(features) + topic.items.get(item or "", (0.0, 0.0))[0]
+        return self.with_form(objective, usual, *self.log_odds(objective, features, item, time))
+
+    def with_form(self, objective: str, usual: Array, mean: Array, variance: Array) -> Any:
+        """Return the chance for Gaussian log-odds, given a beginner's, as form changes it."""
+        if not (weights := self.layout.topic(objective).form).size:
+            return self.chance(flattened(mean, variance))
         again = float(objective == self.latest)
-        rest = weights @ signs(0.0, self.skill(objective).form, self.form, again)
-        return weights[0] * log_odds + weights[1] * np.maximum(0, log_odds) + rest
+        rest = weights @ signs(0.0, 0.0, self.skill(objective).form, self.form, again)
+        weighed = weights[0] * usual + weights[1] * (mean - usual)
+        return self.chance(flattened(weighed, variance) + rest)
 
     def update(
         self, objective: str, score: float, features: Array, item: str | None, time: float | None

@@ -12,10 +12,10 @@ from drillkit._options import fold, warn
 from drillkit.tutor._attempt import HINT_CREDIT
 from drillkit.tutor._drill import Drill
 from drillkit.tutor._findings import Findings, HeldOut, KnobEffect
-from drillkit.tutor._fitting import Fit, log_loss
-from drillkit.tutor._form import SIGNS
+from drillkit.tutor._fitting import Fit
 from drillkit.tutor._knob import read_knobs
 from drillkit.tutor._prior import KNOBS, OVERALL, Array, Cost, Layout, Prior, scale_of
+from drillkit.tutor._regression import PLAIN, log_loss
 from drillkit.tutor._responses import Column, Responses
 from drillkit.tutor._sample import Sample
 from drillkit.tutor._values import as_number, show
@@ -228,5 +228,10 @@ def _prior(fit: Fit, drill: Drill, data: _Data) -> Prior:
         costs=costs,
         objectives=dict(zip(data.objectives, fit.objectives.tolist(), strict=True)),
         items=items,
-        form=() if (fit.form == np.eye(SIGNS)[0]).all() else tuple(fit.form.tolist()),
+        form=() if fit.form is PLAIN else tuple(fit.form.round(4).tolist()),
+        forms={
+            name: own.round(4).tolist()
+            for name, own in zip(data.objectives, fit.forms, strict=True)
+            if (own != fit.form).any()
+        },
     )

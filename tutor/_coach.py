@@ -48,7 +48,9 @@ class Coach:
         self.begin(0.0, {})
 
     def watches(self, rule: Rule) -> bool:
-        return bool(rule.hints or self.live) and rule.kind in ("deadline", "sequence", "count")
+        """Say whether a rule can be at risk in a way that something could be done about."""
+        foreseen = rule.deadline or rule.sequence or (rule.count and self.settings.idle)
+        return bool(foreseen and (rule.hints or self.live))
 
     def begin(self, now: float, knobs: Mapping[str, Value]) -> None:
         self.start = now
@@ -67,15 +69,16 @@ class Coach:
 
     def fed(self, judge: Judge, now: float, due: float) -> None:
         """Note what an event did to a rule. `due` is when its next deadline falls."""
-        rule, before = judge.rule, self.risks.get(judge.rule.id)
-        if rule.deadline:
-            if before and before[1] == due:
-                return
-            if before and now < before[0] and due > before[1]:
-                self._lean(rule, 1)
-            self._forget(rule.id)
+        rule = judge.rule
+        if timer := judge.timer:
+            if before := self.risks.get(rule.id):
+                if before[1] == due:
+                    return
+                if self.dials and now < before[0] and due > before[1]:
+                    self._lean(rule, 1)
+                self._forget(rule.id)
             if due < math.inf:
-                left = (1 - self.settings.after) * rule.deadline.within + 1e-6  # for rounding
+                left = (1 - self.settings.after) * timer.within + 1e-6  # for rounding
                 self.risks[rule.id] = [due - left, due]
         elif judge.moved < 0:
             self.risks[rule.id] = [now, 1e300]
@@ -178,8 +181,9 @@ class Coach:
 
     def _await(self, rule: Rule, now: float) -> None:
         """Expect the next step of a rule that the learner must act to meet."""
-        wanted = rule.sequence or (rule.count and rule.count.min and rule.count.max is None)
-        if self.settings.idle and wanted and not rule.per and not rule.between:
+        if not self.settings.idle or rule.per or rule.between:
+            return
+        if rule.sequence or (rule.count and rule.count.min and rule.count.max is None):
             self.risks[rule.id] = [now + self.settings.idle, 1e300]
 
     def _forget(self, rule: str) -> None:
@@ -198,7 +202,7 @@ class Coach:
 
     def _lean(self, rule: Rule | None, way: int, unless: Mapping[str, Value] | None = None) -> None:
         for name, dial in self.dials.items():
-            if self._affects(name, rule):
+            if (way < 0 or not dial.troubled) and self._affects(name, rule):
                 dial.troubled |= way < 0
                 if way < 0 and name not in (unless or ()):
                     dial.lean = -1

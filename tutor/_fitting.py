@@ -11,15 +11,14 @@ import numpy as np
 
 from drillkit.tutor import _replay
 from drillkit.tutor._belief import logistic
-from drillkit.tutor._form import RISING, SIGNS
 from drillkit.tutor._prior import KNOBS, Array, Population, Prior
+from drillkit.tutor._regression import PLAIN, bounded_step, fit_form, log_loss
 from drillkit.tutor._replay import DOUBT, EASE, LOG_ODDS, PULL, SHARPNESS, UNLEARNT
 from drillkit.tutor._sample import Sample
 
 MOST_ROWS = 25_000  # the population is fitted on about this many; items and form on all
 BEND_SD = 0.15  # as a share of the knob's guessed span
 OBJECTIVE_SD = 1.0  # the spread in ease between objectives
-FORM_SD = 0.15  # the spread of a weight of form, before the data
 
 # How far each of a population's values may be from its default: on a log scale, but for these.
 _PLAIN = {"ability": 2.0, "pace": 0.15, "slowing": 0.04, "guess": 0.1, "forgetting": 0.15}
@@ -49,7 +48,7 @@ class Fit:
         self.objectives = np.zeros(objectives)
         self.item_sd = Prior().item_sd
         self.items = np.zeros((2, items + 1))  # the evidence: precision, and that times the mean
-        self.form = np.eye(SIGNS)[0]
+        self.form, self.forms = PLAIN, np.tile(PLAIN, (objectives, 1))  # in all, and by objective
 
     def population(self, values: Array | None = None) -> Population:
         pairs = zip(_NAMES, (self.values if values is None else values).tolist(), strict=False)
@@ -85,7 +84,10 @@ class Fit:
             self.items[1] -= self.items[0] * (typical @ (self.values - before))
             if gain < 0.1 and turn >= 2:
                 break
-        self._learn_form(sample, self.replay(sample, self.values, eases))
+        signs = self._signs(sample, self.replay(sample, self.values, eases))
+        self.form, self.forms = fit_form(
+            signs, sample, len(self.objectives), self.population().guess
+        )
 
     def _typical(self, sample: Sample) -> Array:
         """Return how each value adds to the log-odds of each item's average round."""
@@ -101,7 +103,8 @@ class Fit:
     def forecast(self, sample: Sample) -> Array:
         """Return each response's chance, for learners who had no part in the fit."""
         replayed = self.replay(sample, self.values, self.ease(self.items[:, sample.meetings[1]]))
-        return self._chances(self._signs(sample, replayed) @ self.form, self.values)
+        terms = self._signs(sample, replayed) * self.forms[sample.objectives]
+        return self._chances(terms.sum(axis=1), self.values)
 
     def replay(self, sample: Sample, values: Array, eases: tuple[Array, Array]) -> Array:
         people, spans = self.population(values), values[self.spans]
@@ -110,7 +113,7 @@ class Fit:
         usual = self.objectives[sample.objectives] + people.ability
         if spans.size:
             usual += knobs @ spans - knobs**2 @ values[self.bends]
-        out = np.empty((7, len(sample)))
+        out = np.empty((8, len(sample)))
         _replay.replay(
             sample.learners,
             skills,
@@ -204,7 +207,7 @@ class Fit:
         weighted = slopes / (now * (1 - now))
         self.information = weighted @ slopes.T + firmness * yielding.T @ yielding
         slope = weighted @ (sample.scores - now) + firmness * means @ yielding
-        step = _bounded_step(
+        step = bounded_step(
             self.information + np.diag(self.precision),
             slope - self.precision * (values - self.start),
             self.low - values,
@@ -224,37 +227,3 @@ class Fit:
     def _signs(self, sample: Sample, replayed: Array) -> Array:
         skills = sample.practice[0]
         return np.asarray(_replay.form_signs(sample.learners, skills, replayed, sample.scores))
-
-    def _learn_form(self, sample: Sample, replayed: Array) -> None:
-        """Weigh the signs of form, and keep them only if they gain more than chance would."""
-        signs, plain = self._signs(sample, replayed), np.eye(SIGNS)[0]
-        low = np.where(np.arange(SIGNS) < RISING, 0.0, -np.inf) + 0.2 * plain
-        guess, form = self.population().guess, plain.copy()
-        for _ in range(4):
-            chances = self._chances(signs @ form, self.values)
-            gain = (chances - guess) / (1 - guess) / chances
-            curve = (signs.T * (gain**2 * chances * (1 - chances))) @ signs
-            slope = (gain * (sample.scores - chances)) @ signs - (form - plain) / FORM_SD**2
-            form += _bounded_step(curve + np.eye(SIGNS) / FORM_SD**2, slope, low - form, 9 - form)
-        without, with_form = (
-            log_loss(sample.scores, self._chances(signs @ each, self.values))
-            for each in (plain, form)
-        )
-        self.form = form if (without - with_form) * len(sample) > SIGNS / 2 else plain
-
-
-def log_loss(scores: Array, chances: Array) -> float:
-    return -float(scores @ np.log(chances) + (1 - scores) @ np.log1p(-chances)) / len(scores)
-
-
-def _bounded_step(curve: Array, slope: Array, low: Array, high: Array) -> Array:
-    """Return a Newton step, in which whatever would cross its bound is held at it."""
-    step, free = np.zeros(len(slope)), np.ones(len(slope), dtype=bool)
-    while free.any():
-        rest = slope[free] - curve[np.ix_(free, ~free)] @ step[~free]
-        step[free] = np.linalg.solve(curve[np.ix_(free, free)], rest)
-        beyond = np.maximum(low - step, step - high) * np.sqrt(np.diag(curve))
-        if beyond[worst := beyond.argmax()] <= 0:
-            break
-        step[worst], free[worst] = np.clip(step[worst], low[worst], high[worst]), False
-    return step

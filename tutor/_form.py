@@ -10,7 +10,7 @@ import math
 Form = tuple[float, float, float, float, float]
 
 FRESH: Form = (0.0, 0.0, 0.0, 0.0, 0.0)
-RISING = 13  # this many of the signs rise with the last score, so their weights are never negative
+RISING = 13  # this many of the signs rise with ease or the last score, so never weigh below 0
 SIGNS = 21
 
 
@@ -19,16 +19,16 @@ def evidence(
 ) -> tuple[float, float, float, float]:
     """Return what a score says about Gaussian log-odds.
 
-    That is the log-odds flattened by their doubt, the surprise, the pull and the sharpness. The
-    mean grows by the variance times the pull, and the variance shrinks by its own square times the
-    sharpness, which does not depend on the score.
+    That is the factor by which their doubt flattens them, the surprise, the pull and the sharpness.
+    The mean grows by the variance times the pull, and the variance shrinks by its own square times
+    the sharpness, which does not depend on the score.
     """
     flat = 1 / math.sqrt(1 + math.pi / 8 * variance)
     skill = 1 / (1 + math.exp(-max(-20.0, min(20.0, mean * flat))))
     chance = guess + (1 - guess) * skill
     gain = flat * skill / chance
     sharpness = gain * flat * skill * (1 - chance)
-    return mean * flat, score - chance, gain * (score - chance), sharpness
+    return flat, score - chance, gain * (score - chance), sharpness
 
 
 def remember(form: Form, surprise: float, score: float) -> Form:
@@ -42,16 +42,17 @@ def remember(form: Form, surprise: float, score: float) -> Form:
     )
 
 
-def signs(log_odds: float, own: Form, every: Form, again: float) -> tuple[float, ...]:
+def signs(usual: float, personal: float, own: Form, every: Form, again: float) -> tuple[float, ...]:
     """Return the terms of the log-odds of the next response, which calibration weighs.
 
-    `own` covers the objective and `every` all objectives. `again` is 1 if the last response was to
-    this objective, and else 0.
+    The first two add up to the log-odds without form: an average beginner's, and this learner's
+    difference. `own` covers the objective and `every` all objectives. `again` is 1 if the last
+    response was to this objective, and else 0.
     """
     young = 1 / (1 + own[0] / 4)
     return (
-        log_odds,
-        max(0.0, log_odds),
+        usual,
+        personal,
         own[1] * again,
         own[1] * young,
         own[2],

@@ -61,9 +61,8 @@ class Learner:
         time: Time = None,
     ) -> float:
         """Return the chance of success in the next round, which is also the expected score."""
-        belief, features = self._belief, self._layout.topic(objective).features(self._read(knobs))
-        log_odds = flattened(*belief.log_odds(objective, features, as_id(item), self._at(time)))
-        return float(belief.chance(belief.with_form(objective, log_odds)))
+        features = self._layout.topic(objective).features(self._read(knobs))
+        return float(self._belief.forecast(objective, features, as_id(item), self._at(time)))
 
     def record(
         self,

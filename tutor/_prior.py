@@ -61,6 +61,7 @@ class Prior:
     # By objective and item, the mean and variance of its ease.
     items: Mapping[str, Mapping[str, tuple[float, float]]] = field(default_factory=dict)
     form: tuple[float, ...] = ()  # the weights of `_form.signs`
+    forms: Mapping[str, list[float]] = field(default_factory=dict)  # an objective's own, instead
     unused: tuple[str, ...] | None = None  # of a fit with no drill, the columns that are no knobs
 
 
@@ -76,6 +77,7 @@ class Topic:
         self.layout, knobs = layout, layout.drill.knobs
         self.ease = layout.prior.population.ability + layout.prior.objectives.get(name, 0.0)
         self.items = layout.prior.items.get(name, {})
+        self.form = np.array(layout.prior.forms.get(name, layout.prior.form))
         self.knobs = {
             each: (i, knob)
             for i, (each, knob) in enumerate(knobs.items(), KNOBS)

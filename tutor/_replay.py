@@ -17,7 +17,7 @@ from drillkit.tutor._prior import PACE, Array
 for _shared in (evidence, remember, signs):
     register_jitable(_shared)
 
-LOG_ODDS, SURPRISE, PULL, SHARPNESS, UNLEARNT, EASE, DOUBT = range(7)  # the rows of a result
+LOG_ODDS, SURPRISE, PULL, SHARPNESS, UNLEARNT, EASE, DOUBT, USUAL = range(8)  # a result's rows
 
 
 @njit(cache=True, error_model="numpy")  # type: ignore[untyped-decorator]
@@ -47,7 +47,7 @@ def replay(
         most = max(most, skill + 1)
     mean, loads, link = np.empty(size), np.empty(size), np.empty(size)
     covariance, table = np.empty((size, size)), np.empty((most, size + 3))
-    met = 0
+    met, common = 0, ease.copy()
     for row in range(len(scores)):
         if row == 0 or learners[row] != learners[row - 1]:
             met = 0
@@ -73,13 +73,12 @@ def replay(
                 total += covariance[i, j] * loads[j]
             link[i] = total
             spread += total * loads[i]
-        log_odds, surprise, pull, sharpness = evidence(
-            usual[row] + level + shared + ease[meeting],
-            math.fabs(spread) + variance + doubt[meeting],
-            guess,
-            scores[row],
+        log_odds = usual[row] + level + shared + ease[meeting]
+        flat, surprise, pull, sharpness = evidence(
+            log_odds, math.fabs(spread) + variance + doubt[meeting], guess, scores[row]
         )
-        out[LOG_ODDS, row], out[SURPRISE, row] = log_odds, surprise
+        out[LOG_ODDS, row], out[SURPRISE, row] = flat * log_odds, surprise
+        out[USUAL, row] = flat * (usual[row] + common[meeting])
         out[PULL, row], out[SHARPNESS, row] = pull, sharpness
         out[EASE, row], out[DOUBT, row] = ease[meeting], doubt[meeting]
         out[UNLEARNT, row] = table[k, size + 2]  # how much the objective's prior still counts
@@ -109,7 +108,8 @@ def form_signs(learners: Any, skills: Any, replayed: Array, scores: Array) -> Ar
         if k == len(forms):
             forms.append(FRESH)
         again = 1.0 if every[0] > 0 and skills[row - 1] == k else 0.0
-        terms = signs(replayed[LOG_ODDS, row], forms[k], every, again)
+        usual = replayed[USUAL, row]
+        terms = signs(usual, replayed[LOG_ODDS, row] - usual, forms[k], every, again)
         for i in range(SIGNS):
             out[row, i] = terms[i]
         forms[k] = remember(forms[k], replayed[SURPRISE, row], scores[row])

@@ -10,10 +10,10 @@ import polars as pl
 
 from drillkit._cells import encode, first
 from drillkit._errors import InputError, suggestion
-from drillkit._options import ReadOptions, column_option, shown, warn
+from drillkit._options import ReadOptions, column_option, option, shown, warn
 from drillkit._table import Table
 from drillkit._tables import read_table
-from drillkit._times import read_times
+from drillkit._times import _SERIAL, read_times
 from drillkit.tutor._responses import Column, Responses
 
 NAMES = {
@@ -46,6 +46,9 @@ def read(path: Path, columns: Mapping[str, str], options: ReadOptions) -> Respon
             raise table.error("this row has no time; give one in every row", int(rows.argmin()))
         read = read_times(table, table.text(found["time"]), found["time"], ids["learner"].codes)
         times = read.values / (1e9 if read.dated else 1)
+        if not options.time_unit and _SERIAL[0] <= times.min() <= times.max() < _SERIAL[1]:
+            remedy = f"if they are a spreadsheet's dates, give {option('time_unit', 'days')}"
+            warn(f"the times were read as seconds; {remedy}", path)
     knobs = {name: _knob(table, name) for name in table.columns if name not in found.values()}
     kept = ~np.isnan(scores)
     if skipped := int((~kept).sum()):

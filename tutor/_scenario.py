@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from drillkit.tutor._belief import Belief, flattened
+from drillkit.tutor._belief import Belief
 from drillkit.tutor._prior import Array, Topic
 from drillkit.tutor._values import Value, show
 
@@ -50,8 +50,9 @@ class Chooser:
         ends = self._options(topic.features(self.values), self.free, np.array([[0.0], [1.0]]))
         means, variances = belief.log_odds(objective, ends, None, self.time)
         eases = np.array([belief.item(topic, objective, item) for item in items])
-        log_odds = flattened(means + eases[:, :1], variances + eases[:, 1:])
-        easiest, hardest = belief.chance(belief.with_form(objective, log_odds)).T
+        usual = topic.usual(ends) + [[topic.items.get(item, (0.0, 0.0))[0]] for item in items]
+        chances = belief.with_form(objective, usual, means + eases[:, :1], variances + eases[:, 1:])
+        easiest, hardest = chances.T
         misses = np.maximum(0, np.maximum(self.target - easiest, hardest - self.target))
         ages = {item: age for age, (name, item) in enumerate(belief.items) if name == objective}
         near = np.flatnonzero(misses <= misses.min() + NEAR).tolist()
@@ -76,8 +77,7 @@ class Chooser:
                 low, high = np.floor(dial[0] * steps + 1e-9), np.ceil(dial[-1] * steps - 1e-9)
                 settings = np.arange(low, high + 1)[:, None] / steps
             options = self._options(features, free, settings)
-            log_odds = flattened(*belief.log_odds(self.objective, options, item, self.time))
-            chances = belief.chance(belief.with_form(self.objective, log_odds))
+            chances = belief.forecast(self.objective, options, item, self.time)
             best = int(np.abs(chances - self.target).argmin())
             self._note_limit(chances, settings[best])
             for name in free[:1] if knob.values else free[:]:

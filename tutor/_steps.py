@@ -62,8 +62,9 @@ class SequenceCheck(Check):
             raise Mistake(message, "sequence")
 
     def feed(self, progress: Progress, event: Event, hits: int) -> Finding | None:
-        hits, missing = hits & ~progress.count, self._missing(progress)
-        early = []
+        if not (hits := hits & ~progress.count):
+            return None
+        missing, early = self._missing(progress), []
         for bits in (hits & missing, hits & ~missing):
             while bits:
                 step = (bits & -bits).bit_length() - 1

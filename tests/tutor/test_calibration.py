@@ -8,7 +8,7 @@ from benchmarks import learners, tutoring
 from drillkit import DrillkitWarning, InputError, read_events
 from drillkit.tutor import Drill, LearnerModel, Response, read_responses, responses_in, tune
 from drillkit.tutor._calibration import auc
-from drillkit.tutor._fitting import log_loss
+from drillkit.tutor._regression import log_loss
 from tests.support import outside
 from tests.tutor.helpers import HEAD, ROUNDS, drill_of
 
@@ -121,7 +121,8 @@ def test_a_live_learner_forecasts_what_the_compiled_fit_did(monkeypatch):
     ]
     fits = []
     monkeypatch.setattr(_calibration, "Fit", lambda *a: fits.append(_fitting.Fit(*a)) or fits[0])
-    monkeypatch.setattr(_fitting.Fit, "_learn_form", lambda fit, *_: fit.form.fill(0.1))
+    weights = rng.uniform(0, 0.3, (3, 21))
+    monkeypatch.setattr(_fitting, "fit_form", lambda *_: (weights[0], weights[1:]))
     model = LearnerModel.fit(rows, drill=DRILL)
     sample = _calibration._arranged(_calibration.Responses.of(rows), model._layout).sample
     # Only a live learner allows for the doubt that is left about the knobs' costs.
@@ -183,6 +184,26 @@ def test_a_table_as_a_spreadsheet_saves_it(tmp_path):
             Response("8", "b", 1, None, {}, 1767398400, hints=2),
             Response("8", "b", 0.25, None, {"speed": 2}, 1767398400),
         ]
+
+
+def test_a_spreadsheets_day_numbers_are_not_silently_taken_for_seconds(tmp_path):
+    (tmp_path / "days.csv").write_text("learner,objective,correct,time\n1,a,1,46024.5")
+    with pytest.warns(DrillkitWarning, match="--time-unit days"):
+        read_responses(tmp_path / "days.csv")
+    assert read_responses(tmp_path / "days.csv", time_unit="days")[0].time == 1767355200
+
+
+def test_a_knob_can_matter_more_to_one_objective_than_to_another():
+    rng, costs = np.random.default_rng(0), {"a": 6, "b": 2}
+    rows = [
+        Response(str(i // 20), name, rng.logistic() < costs[name] * (0.5 - k), knobs={"speed": k})
+        for i, k in enumerate(rng.random(2000))
+        for name in costs
+    ]
+    chance = LearnerModel.fit(rows, drill=DRILL).learner().chance
+    for name, cost in costs.items():
+        easy, hard = (np.log(1 / chance(name, knobs={"speed": k}) - 1) for k in (0.2, 0.8))
+        assert hard - easy == pytest.approx(0.6 * cost, rel=0.2)
 
 
 @pytest.mark.parametrize(

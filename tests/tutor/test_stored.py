@@ -22,13 +22,13 @@ def model():
 
 def test_calibration(model):
     assert list(model.drill.objectives) == ["report", "extinguish"]
-    assert model.learner().chance("report") == pytest.approx(0.7936, abs=1e-4)
+    assert model.learner().chance("report") == pytest.approx(0.7971, abs=1e-4)
 
 
 def test_learner(model):
     learner = model.learner(state=stored("learner"))
     assert learner.mastery("report").responses == 2
-    assert learner.chance("report", item="kitchen") == pytest.approx(0.8452, abs=1e-4)
+    assert learner.chance("report", item="kitchen") == pytest.approx(0.8245, abs=1e-4)
 
 
 def test_assessor_in_the_middle_of_an_attempt(model):
