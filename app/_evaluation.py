@@ -67,11 +67,11 @@ def _reliability(scores: dict[str, Score]) -> "Axes":
     axes = _axes(6, 4.5)
     axes.plot([0, 1], [0, 1], ":", color="#566173")
     for (name, score), colour in zip(scores.items(), COLOURS, strict=False):
-        chances = [band.chance for band in score.bands]
-        rights = [band.accuracy for band in score.bands]
         total = sum(band.events for band in score.bands)
+        bands = [band for band in score.bands if band.events >= total / 200]
+        chances, rights = [band.chance for band in bands], [band.accuracy for band in bands]
         axes.plot(chances, rights, color=colour, label=_label(name))
-        axes.scatter(chances, rights, [6 + 250 * b.events / total for b in score.bands], colour)
+        axes.scatter(chances, rights, [6 + 250 * b.events / total for b in bands], colour)
     axes.set(xlabel="chance given to the first choice", ylabel="how often it was right")
     axes.legend(frameon=False)
     return axes

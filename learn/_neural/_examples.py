@@ -69,6 +69,11 @@ class Examples:
     def next_wait(self) -> Ints:
         return np.where(np.isnan(self.gaps), IGNORED, self.bins.place(np.nan_to_num(self.gaps)))
 
+    def stretches(self, rng: np.random.Generator) -> NDArray[np.bool_]:
+        """Choose a tenth of the rows, in runs that are scattered over the whole log."""
+        run = np.arange(len(self.session)) // np.clip(len(self.session) // 40, 1, 200)
+        return np.asarray(rng.permutation(run[-1] + 1)[run] % 10 == 0)
+
     def folds(self, rng: np.random.Generator) -> Ints:
         """Deal whole sessions into even folds. A session too long for one fold is cut up."""
         most = max(1, len(self.session) // FOLDS)

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -118,10 +118,12 @@ def fit(corpus: Corpus, schema: Schema, seed: int, progress: Progress) -> Fitted
         kept, queries, casts = draw(examples, ids, model, rng)
         size = table_sizes(examples.scales)[1]
         heads = HeadTrainer(examples, kept, folds == 0, rng, device)
+        # One odd session in a fold would stop `chance` long before it has learned the rare types.
+        hazards = replace(heads, held_out=examples.stretches(rng))
         return Fitted(
             examples,
             members,
             heads.wait(stage(0.7, 0.04)),
             heads.who(casts, size, stage(0.75, 0.04)),
-            heads.chance(queries, first_matches(examples, ids, queries), size, stage(0.8, 0.19)),
+            hazards.chance(queries, first_matches(examples, ids, queries), size, stage(0.8, 0.19)),
         )

@@ -13,7 +13,7 @@ from drillkit.learn._neural._schema import knots_of, set_knots
 from drillkit.learn._waits import bins_of, waits_until
 
 MOST_ROWS = 100_000
-MOST_QUERIES = 100_000
+MOST_QUERIES = 240_000
 MOST_CASTS = 30_000
 MODES = (0.25, 0.3, 0.3, 0.15)  # the share of queries that name no one, an actor, a target, both
 
@@ -81,7 +81,7 @@ def draw(
     """Draw questions, and set the scale of silence in `examples.scales`."""
     total = len(examples.session)
     kept = np.sort(rng.permutation(total)[:MOST_ROWS])
-    count = int(np.clip(4 * total, 4000, MOST_QUERIES * min(1, 48 / examples.classes)))
+    count = int(np.clip(6 * total, 4000, MOST_QUERIES * min(1, 48 / examples.classes)))
     later, silence = _silences(examples, kept, count * 2 // 5, rng)
     knots = knots_of(silence if len(silence) else np.ones(1), layout.SILENCES - 1)
     set_knots(examples.scales, "silence", np.append(0.0, knots))
