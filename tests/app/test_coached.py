@@ -93,3 +93,11 @@ def test_each_learner_gets_a_review_of_their_own_play_alone(tmp_path):
     first = index.xpath("//table[@id='causes']/tbody/tr[1]/*/text()")
     assert first == ["no_lift", "forbidden", "lifts are <quicker>", "1", "3"]
     assert index.xpath("//table[@id='flags']//th[@scope='row']/text()") == ["../<b>ann"]
+
+
+def test_a_review_by_mastery_says_that_full_marks_need_not_be_a_pass(tmp_path):
+    drill = Drill.parse(HABIT.replace("[grade]", '[grade]\nby = "mastery"'))
+    book = grade_log(
+        drill, read_events(write_log(tmp_path / "log.csv", {"a": rounds(1)}, {"a": "ann"}))
+    )
+    assert "100% and no pass" in write_reviews(book, tmp_path / "out")["ann"].read_text("utf-8")
