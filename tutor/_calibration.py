@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,7 +13,8 @@ from drillkit.tutor._attempt import HINT_CREDIT
 from drillkit.tutor._drill import Drill
 from drillkit.tutor._findings import Findings, HeldOut, KnobEffect
 from drillkit.tutor._fitting import Fit
-from drillkit.tutor._knob import read_knobs
+from drillkit.tutor._knob import Knob, read_knobs
+from drillkit.tutor._learner import Learner
 from drillkit.tutor._prior import KNOBS, OVERALL, Array, Cost, Layout, Prior, scale_of
 from drillkit.tutor._regression import PLAIN, log_loss
 from drillkit.tutor._responses import Column, Responses
@@ -25,6 +26,8 @@ FEWEST_LEARNERS, FEWEST_RESPONSES = 30, 500  # below either, the data is called 
 SLIGHT = 0.5  # log-odds: a knob that surely costs less than this does nothing
 GUESS_DOUBT = 0.6  # how far a knob's cost may be from the uncalibrated guess, as a share of it
 MOST_KNOBS = 20  # that are taken from a table with no drill
+DISORDER = 0.1  # the share of steps in time that may go backwards without a warning
+DECLINE = -0.02  # log-odds a response: a pace below this earns a warning
 
 _OUTCOME = re.compile(r"duration|elapsed|latency|(response|reaction)_?time|time_?(taken|spent)")
 
@@ -34,6 +37,7 @@ class _Data:
     sample: Sample
     objectives: list[str]
     items: list[tuple[str, str]]
+    remarks: list[str]  # on the knobs' columns
 
 
 def calibrate(
@@ -63,8 +67,10 @@ def calibrate(
     progress(2, 2)
     knobs = _effects(fit, drill, sample)
     findings = Findings(learners, len(sample), held_out, knobs, ())
-    findings = replace(findings, warnings=tuple(_remarks(findings, data)))
-    return drill, replace(_prior(fit, drill, data), unused=unused), findings
+    prior, remarks = replace(_prior(fit, drill, data), unused=unused), _remarks(findings, data)
+    if unused is None:  # without a drill, there is no standard of mastery to speak of
+        remarks += _on_mastery(Layout(drill, prior))
+    return drill, prior, replace(findings, warnings=tuple(remarks))
 
 
 def _inferred(responses: Responses) -> tuple[Drill, tuple[str, ...]]:
@@ -106,6 +112,7 @@ def _arranged(responses: Responses, layout: Layout) -> _Data:
     features[:, OVERALL] = 1
     topics = [layout.topic(name) if ok else None for name, ok in zip(names, known, strict=True)]
     folded = {fold(name): column for name, column in responses.knobs.items()}
+    remarks: list[str] = []
     for i, (name, knob) in enumerate(drill.knobs.items(), KNOBS):
         absent = Column([], np.full(len(responses), -1))
         # An export writes knob.NAME for a knob that is named like one of its other columns.
@@ -115,6 +122,9 @@ def _arranged(responses: Responses, layout: Layout) -> _Data:
             values = [read_knobs(drill.knobs, {name: each})[name] for each in column.values]
         except InputError as error:
             raise InputError(f"{error}; correct the data or the drill", path=path) from None
+        remarks += _beyond(name, knob, Column(values, column.codes))
+        if column is absent and (spare := [n for n in responses.knobs if n not in drill.knobs]):
+            remarks.append(f"no column is named for the knob {name!r}; {suggestion(name, spare)}")
         positions = np.array([knob._position(value) for value in (*values, knob.default)])
         affected = np.array([topic is not None and name in topic.knobs for topic in topics])
         features[:, i] = (0.5 - positions[column.codes]) * affected[responses.objectives.codes]
@@ -129,7 +139,22 @@ def _arranged(responses: Responses, layout: Layout) -> _Data:
     rows = np.flatnonzero(known[objectives])
     order = rows[np.argsort(whole.learners[rows], kind="stable")]
     labels = [(names[p // width], responses.items.values[p % width]) for p in pairs[1:].tolist()]
-    return _Data(whole.only(order), names, labels)
+    return _Data(whole.only(order), names, labels, remarks)
+
+
+def _beyond(name: str, knob: Knob, column: Column) -> Iterator[str]:
+    """Remark on values outside a knob's range, as when the data has another unit."""
+    if not knob._numeric:
+        return
+    low, high = float(knob._ladder[0]), float(knob._ladder[-1])
+    slack = 0.01 * (high - low)  # for rounding
+    outside = [not low - slack <= value <= high + slack for value in column.values]
+    if count := int(np.array([*outside, False])[column.codes].sum()):
+        yield (
+            f"the knob {name!r} is outside {low:g} to {high:g} in {count:,} response(s), such as "
+            f"{show(column.values[outside.index(True)])}, and counts there as the nearer end; "
+            "check its unit, or widen its range"
+        )
 
 
 def _tested(fit: Fit, train: Sample, test: Sample) -> HeldOut:
@@ -180,7 +205,13 @@ def _effects(fit: Fit, drill: Drill, sample: Sample) -> Mapping[str, KnobEffect]
 
 
 def _remarks(findings: Findings, data: _Data) -> list[str]:
-    remarks, test = [], findings.held_out
+    remarks, test = list(data.remarks), findings.held_out
+    steps = np.diff(data.sample.times)[np.diff(data.sample.learners) == 0]
+    if (back := (steps < 0).sum()) > DISORDER * (abs(steps) > 0).sum():
+        remarks.append(
+            f"{back:,} response(s) are dated before the same learner's previous one, and were "
+            "taken in the order given; sort the rows by time, oldest first, and calibrate again"
+        )
     if findings.learners < FEWEST_LEARNERS or findings.responses < FEWEST_RESPONSES:
         remarks.append(
             f"the data is thin ({findings.learners:,} learner(s), {findings.responses:,} "
@@ -204,6 +235,28 @@ def _remarks(findings: Findings, data: _Data) -> list[str]:
         if effect.finding in advice:
             remarks.append(f"the knob {name!r} {advice[effect.finding]}")
     return remarks
+
+
+def _on_mastery(layout: Layout) -> Iterator[str]:
+    """Remark on a fit under which mastery says little about the learner."""
+    if layout.prior.population.pace < DECLINE:
+        yield (
+            "in this data success falls with practice, so the model expects every learner to get "
+            "worse, and may certify nobody; if later rounds are harder, log that as a knob"
+        )
+    free = []
+    for name, objective in layout.drill.objectives.items():
+        if layout.beginners[layout.rows[name]] > 0:
+            loser = Learner(layout)
+            loser.record(name, 0, knobs=objective.mastery.at)
+            free += [name] * loser.mastered(name)
+    if free:
+        names = ", ".join(map(show, free[:5])) + f" and {len(free) - 5} more" * (len(free) > 5)
+        yield (
+            f"nearly everyone succeeds at {names}, so even a learner who fails their only round "
+            "counts as a master; make mastery's 'at' harder or its 'success' higher, or "
+            "calibrate on play that includes beginners"
+        )
 
 
 def _prior(fit: Fit, drill: Drill, data: _Data) -> Prior:

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, replace
+from pathlib import Path
 from typing import Any, Self
 
 from drillkit._files import FileFormat, StrPath
+from drillkit._options import warn
 from drillkit.tutor._attempt import restoring
 from drillkit.tutor._drill import Drill
 from drillkit.tutor._findings import Findings
@@ -91,6 +93,14 @@ class LearnerModel:
             fields["costs"] = {name: Cost(**cost) for name, cost in fields["costs"].items()}
             if drill:
                 fields["unused"] = None
+                if fields["objectives"] and drill.objectives.keys().isdisjoint(
+                    fields["objectives"]
+                ):
+                    warn(
+                        "this calibration has none of the drill's objectives, so it may be for "
+                        "another game; check the file, or calibrate again",
+                        Path(path),
+                    )
             return cls._of(
                 drill or Drill.parse(content["drill"], path=path),
                 Prior(**fields),

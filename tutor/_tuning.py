@@ -124,6 +124,8 @@ def _warnings(model: LearnerModel, outlooks: Mapping[str, Outlook], rounds: int)
             "the model is not calibrated, so these figures rest on guesses about the learners "
             "and the knobs; run `drillkit tutor calibrate` once there is play"
         )
+    else:
+        found += [f"when it was calibrated: {warning}" for warning in model.findings.warnings]
     for name, outlook in outlooks.items():
         for share, how, end in (
             (outlook.too_hard, "hard", "easiest"),
@@ -136,7 +138,7 @@ def _warnings(model: LearnerModel, outlooks: Mapping[str, Outlook], rounds: int)
                 )
         if outlook.median_rounds is None:
             found.append(
-                f"only {outlook.mastered:.0%} master {name!r} in {rounds} rounds; allow more, or "
-                "lower its 'success', 'confidence' or 'at'"
+                f"{outlook.mastered:.0%} of the class master {name!r} in {rounds} rounds; allow "
+                "more, or lower its 'success', 'confidence' or 'at'"
             )
     return tuple(found)

@@ -277,4 +277,51 @@ def test_tuning_warns_when_the_knobs_cannot_reach_the_target():
     assert hopeless.objectives["a"].median_rounds is None
     assert "too hard even at the easiest" in hopeless.warnings[0]
     assert fair.start.knobs["k"] == pytest.approx((5 - np.log(3)) / 5, abs=0.07)
-    assert (fair.warnings, fair.objectives["a"].mastered) == ((), 1)
+    assert fair.objectives["a"].mastered == 1
+    [only] = fair.warnings  # the knobs reach, but 92% win at the reference from the start
+    assert "nearly everyone succeeds at 'a'" in only
+
+
+ONE_KNOB = Drill.parse(HEAD + "knobs.speed = { min = 0, max = 1 }\nobjectives.a = {}")
+
+
+def remarks(rows):
+    return " ".join(LearnerModel.fit(rows, drill=ONE_KNOB).findings.warnings)
+
+
+def test_rows_that_run_from_newest_to_oldest_are_named():
+    rows = simulated(10)
+    assert "sort the rows" in remarks(rows[::-1])
+    assert "sort the rows" not in remarks(rows)
+
+
+def test_a_knob_in_another_unit_or_under_another_name_is_named():
+    def with_knob(name, values):
+        return remarks([Response("s", "a", 1, knobs={name: value}) for value in values])
+
+    assert "outside 0 to 1 in 3 response(s), such as 40" in with_knob("speed", [0, 40, 40, 90])
+    assert "outside" not in with_knob("speed", [0, 1, 1.001, None])
+    assert "knob 'speed'; did you mean 'sped'" in with_knob("sped", [0, 1])
+
+
+def test_a_fit_under_which_mastery_says_little_is_named():
+    def of(chance):
+        draws = enumerate(np.random.default_rng(0).random(800))
+        return remarks([Response(str(i // 20), "a", draw < chance(i % 20)) for i, draw in draws])
+
+    assert "fails their only round" in of(lambda turn: 1)
+    assert "falls with practice" in of(lambda turn: 0.9 - turn / 30)
+    usual = of(lambda turn: 0.4 + turn / 50)
+    assert "fails their only round" not in usual
+    assert "falls with practice" not in usual
+
+
+def test_tuning_repeats_what_calibration_doubted():
+    model = LearnerModel.fit([Response("s", "a", 1)], drill=ONE_KNOB)
+    assert "the data is thin" in " ".join(tune(model, learners=1, rounds=1).warnings)
+
+
+def test_a_calibration_of_another_game_is_named(model, tmp_path):
+    model.save(tmp_path / "file")
+    with pytest.warns(DrillkitWarning, match="another game"):
+        LearnerModel.load(tmp_path / "file", drill=Drill.parse(HEAD + "objectives.swim = {}"))
