@@ -241,6 +241,4 @@ def write_web_game(folder):
 def _godot(kind):
     if kind == "godot3":
         return [outside.program("godot3-server", "run .ci/peers")]
-    search = os.pathsep.join([str(outside.PEERS / "godot4"), os.environ["PATH"]])
-    program = shutil.which("godot4", path=search) or pytest.skip("needs Godot 4: run .ci/godot4")
-    return [program, "--headless"]
+    return [outside.program("godot4", "run .ci/godot4", outside.PEERS / "godot4"), "--headless"]
