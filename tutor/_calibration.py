@@ -249,12 +249,12 @@ def _on_mastery(layout: Layout) -> Iterator[str]:
         if layout.beginners[layout.rows[name]] > 0:
             loser = Learner(layout)
             loser.record(name, 0, knobs=objective.mastery.at)
-            free += [name] * loser.mastered(name)
+            free += [name] * (loser.mastery(name).low >= objective.mastery.success)
     if free:
         names = ", ".join(map(show, free[:5])) + f" and {len(free) - 5} more" * (len(free) > 5)
         yield (
-            f"nearly everyone succeeds at {names}, so even a learner who fails their only round "
-            "counts as a master; make mastery's 'at' harder or its 'success' higher, or "
+            f"nearly everyone succeeds at {names}, so one success makes anyone "
+            "a master; make mastery's 'at' harder or its 'success' higher, or "
             "calibrate on play that includes beginners"
         )
 

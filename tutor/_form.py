@@ -1,7 +1,7 @@
 """The arithmetic that live learners share with calibration, which compiles it.
 
 Form is how a learner has been doing lately, against what their ability predicted. It sharpens the
-forecast for the next round, and never counts towards mastery.
+forecast for the next round, and never raises mastery.
 """
 
 import math
@@ -40,6 +40,15 @@ def remember(form: Form, surprise: float, score: float) -> Form:
         0.96 * slow + 0.04 * surprise,
         0.6 * scores + 0.4 * (score - 0.5),
     )
+
+
+def recent_score(form: Form) -> float:
+    """Return the mean of one or more scores, in which each weighs 0.6 of the next.
+
+    >>> round(recent_score(remember(remember(FRESH, 0, 1), 0, 0)), 3)
+    0.375
+    """
+    return 0.5 + form[4] / (1 - math.pow(0.6, form[0]))
 
 
 def signs(usual: float, personal: float, own: Form, every: Form, again: float) -> tuple[float, ...]:

@@ -10,12 +10,14 @@ from drillkit._files import check_version
 from drillkit.tutor._attempt import HINT_CREDIT, Attempt, as_count, as_score, as_time, restoring
 from drillkit.tutor._belief import Belief, flattened
 from drillkit.tutor._flags import STRIDE, Flag, Watch
+from drillkit.tutor._form import recent_score
 from drillkit.tutor._knob import read_knobs
 from drillkit.tutor._prior import Layout
 from drillkit.tutor._scenario import Chooser, Scenario, dial_position
 from drillkit.tutor._values import Value, as_id
 
 FORMAT = 1
+LEAST_SHOWN = 0.1  # a recent score below this rules mastery out, however easy the objective seems
 
 Time = datetime | float | None  # a date, or seconds on any one clock
 
@@ -109,7 +111,8 @@ class Learner:
         chance = float(belief.chance(flattened(mean, variance)))
         low = min(chance, float(belief.chance(mean - margin)))
         high = max(chance, float(belief.chance(mean + margin)))
-        shown = responses > 0 or objective in self._held
+        form = belief.skill(objective).form
+        shown = recent_score(form) >= LEAST_SHOWN if responses else objective in self._held
         return Mastery(chance, low, high, shown and low >= topic.success, responses)
 
     def mastered(self, objective: str, *, time: Time = None) -> bool:

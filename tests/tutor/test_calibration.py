@@ -309,10 +309,10 @@ def test_a_fit_under_which_mastery_says_little_is_named():
         draws = enumerate(np.random.default_rng(0).random(800))
         return remarks([Response(str(i // 20), "a", draw < chance(i % 20)) for i, draw in draws])
 
-    assert "fails their only round" in of(lambda turn: 1)
+    assert "makes anyone a master" in of(lambda turn: 1)
     assert "falls with practice" in of(lambda turn: 0.9 - turn / 30)
     usual = of(lambda turn: 0.4 + turn / 50)
-    assert "fails their only round" not in usual
+    assert "makes anyone a master" not in usual
     assert "falls with practice" not in usual
 
 
@@ -325,3 +325,13 @@ def test_a_calibration_of_another_game_is_named(model, tmp_path):
     model.save(tmp_path / "file")
     with pytest.warns(DrillkitWarning, match="another game"):
         LearnerModel.load(tmp_path / "file", drill=Drill.parse(HEAD + "objectives.swim = {}"))
+
+
+def test_no_calibration_certifies_a_learner_who_only_fails():
+    easy = [Response(str(i // 20), "a", 1) for i in range(800)]
+    learner = LearnerModel.fit(easy, drill=ONE_KNOB).learner()
+    mastered = []
+    for score in [0, 0, 1, 0, 0, 0, 0]:
+        learner.record("a", score)
+        mastered.append(learner.mastered("a"))
+    assert mastered == [False, False, True, True, True, False, False]
