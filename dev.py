@@ -118,6 +118,7 @@ def main(command: str = "", *args: str) -> None:
         run("drillkit", "demo", *args, cwd=Path.cwd())
     elif command == "test":
         setup("test")
+        os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests themselves fill the cores
         if not args:
             lint()
             run("pytest", "--quiet", "--doctest-modules", "--pyargs", "drillkit")
