@@ -6,7 +6,7 @@ from datetime import datetime
 
 from drillkit import FormatError
 from drillkit.app import _reporting
-from drillkit.app._journal import Entry, dumps
+from drillkit.app._journal import Entry, dumps, loads
 from drillkit.app._play import Play
 from drillkit.app._rows import Rows, SessionRow
 from drillkit.app._store import Store
@@ -49,23 +49,26 @@ class Keeper:
     @property
     def play(self) -> Play:
         """The play in memory, which is restored from the journal when there is none."""
-        if self._play is None:
-            play, self._saved = Play(self.drill, self._predictor), None
-            self._catch_up(play)
-            self._play = play
-        return self._play
+        return self._play or self.refresh()
 
     @property
     def grade(self) -> Grade | None:
-        play = self.play
-        if self._grade is None:
-            self._grade = self._graded(play.counted)
+        if self._play is None:
+            self.refresh()
         return self._grade
 
-    def refresh(self) -> None:
+    def refresh(self) -> Play:
         """Take in what other processes have written."""
-        if self._play:
-            self._catch_up(self._play)
+        play = self._play or Play(self.drill, self._predictor)
+        with self.store.transaction(write=False, single=True) as rows:
+            missed, grade = rows.news(self.row, play.entries)
+        stale, self._play = self._play is None, None  # until all of it has been applied
+        for content in missed:
+            play.apply(Entry.decode(content), content)
+        if (missed or stale) and ((outline := play.outline) != self._saved or stale):
+            self._saved, self._grade = outline, Grade.from_dict(loads(grade)) if grade else None
+        self._play = play
+        return play
 
     def commit(self, entry: Entry) -> Step:
         """Store an entry and return what it led to. A batch that is there already is not added."""
@@ -73,8 +76,6 @@ class Keeper:
         while True:
             if entry.batch is not None:
                 if entry.batch != len(self.play.batches) + 1:
-                    with self.store.transaction(write=False, single=True) as rows:
-                        rows.check_not_erased(self.row)
                     self.refresh()
                 if resent := self.play.resent(entry.batch, content):
                     return resent
@@ -119,14 +120,6 @@ class Keeper:
 
     def _after(self, summaries: list[str]) -> Learner:
         return self.store.learners.after(self.model, self.row.who, summaries, self.row.held)
-
-    def _catch_up(self, play: Play) -> None:
-        with self.store.transaction(write=False, single=True) as rows:
-            missed = rows.journal(self.row, after=play.entries)
-        for content in missed:
-            play.apply(Entry.decode(content), content)
-        if (missed or not play.entries) and (outline := play.outline) != self._saved:
-            self._saved, self._grade = outline, None
 
     def _graded(self, attempts: list[Attempt]) -> Grade | None:
         drill, learner = self.drill, None

@@ -80,9 +80,10 @@ _APPEND = {
     for name, insert in _INSERTS.items()
 }
 _FIND = sa.select(*SESSION).where(*(_s[n] == bindparam(n) for n in ("drill", "issuer", "name")))
-_JOURNAL = (
-    sa.select(_e.content)
-    .where(_e.session == bindparam("session"), _e.number > bindparam("after"))
+_NEWS = (
+    sa.select(_e.content, _s.grade)
+    .outerjoin_from(sessions, entries, (_e.session == _s.id) & (_e.number > bindparam("after")))
+    .where(_s.id == bindparam("session"))
     .order_by(_e.number)
 )
 _DROP_ATTEMPTS = attempts.delete().where(
@@ -173,12 +174,15 @@ class Rows:
         except sa.exc.IntegrityError:
             raise ErasedError(_ERASED) from None
 
-    def check_not_erased(self, session: SessionRow) -> None:
-        if not self._run(sa.select(_s.id).where(_s.id == session.id)).first():
+    def news(self, session: SessionRow, after: int) -> tuple[list[str], str | None]:
+        """Return a journal's entries after the first `after`, and the grade that they came to."""
+        found = self._run(_NEWS, {"session": session.id, "after": after}).all()
+        if not found:
             raise ErasedError(_ERASED)
+        return [content for content, _ in found if content is not None], found[0][1]
 
-    def journal(self, session: SessionRow, after: int = 0) -> Sequence[str]:
-        return self._run(_JOURNAL, {"session": session.id, "after": after}).scalars().all()
+    def journal(self, session: SessionRow) -> list[str]:
+        return self.news(session, 0)[0]
 
     def put_attempts(
         self, session: SessionRow, after: int, changed: Sequence[Attempt], played: float

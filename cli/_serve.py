@@ -1,5 +1,6 @@
 """`drillkit serve`."""
 
+import gc
 import logging
 import os
 import socket
@@ -74,6 +75,7 @@ def serve(
     )
     app = create_app(drills, db=db, settings=settings)
     with _listen(host, port) as listener:
+        gc.freeze()  # what has been loaded so far stays, so collections need not search it
         log_as_json()
         stop_on_signals()  # uvicorn stops first, and then passes the signal on
         local = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"

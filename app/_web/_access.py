@@ -4,6 +4,7 @@ import threading
 import time
 from collections import OrderedDict
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 from fastapi import Request
@@ -18,6 +19,7 @@ from drillkit.app._web._service import Service, Started
 from drillkit.lms._origins import origin_of
 
 REMEMBERED = 10_000  # tokens
+BATCH_THREADS = 8  # more would spend their time handing the interpreter's lock to each other
 WRONG_CODES = 20  # a minute, from one address
 
 
@@ -29,6 +31,7 @@ class Access:
         self._origins = {key: origin_of(drill.game.url) for key, drill in service.drills.items()}
         self._known: OrderedDict[str, tuple[SessionRow, float]] = OrderedDict()
         self._lock = threading.Lock()
+        self.threads = ThreadPoolExecutor(BATCH_THREADS, "drillkit-batches")
 
     @property
     def origins(self) -> list[str]:

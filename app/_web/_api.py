@@ -1,5 +1,6 @@
 """The games API."""
 
+import asyncio
 from dataclasses import asdict
 from typing import Any
 
@@ -27,8 +28,13 @@ router = APIRouter(responses=_REFUSED)
 
 
 @router.post("/v1/session/events", response_model=_models.Outcome, openapi_extra=_WITH_TOKEN)
-def send_events(request: Request, batch: _models.Batch) -> Response:
+async def send_events(request: Request, batch: _models.Batch) -> Response:
     """Store the next batch. Sending one again is harmless, and gives its answer again."""
+    threads = access_of(request).threads
+    return await asyncio.get_running_loop().run_in_executor(threads, _store, request, batch)
+
+
+def _store(request: Request, batch: _models.Batch) -> Response:
     events = tuple(Event(e.time, e.type, e.actor, e.target, e.data or {}) for e in batch.events)  # type: ignore[arg-type]
     with access_of(request).session(request, reading=False) as keeper:
         play = keeper.play
