@@ -1,0 +1,3 @@
+"""Characters that plan, perceive, talk to their surroundings and act ahead."""
+
+__all__: list[str] = []
