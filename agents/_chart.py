@@ -1,0 +1,161 @@
+"""What a state machine may do: its states and transitions, checked once and shared."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from numbers import Real
+from typing import Any
+
+from drillkit import InputError
+from drillkit._errors import suggestion
+
+ANY = "*"
+
+
+@dataclass(frozen=True, slots=True)
+class State:
+    """A state with actions. One without any can be given to a chart as a plain name."""
+
+    name: str
+    _: KW_ONLY
+    enter: Callable[[Any], object] | None = None  # called with the agent
+    exit: Callable[[Any], object] | None = None  # called with the agent
+    update: Callable[[Any, float], object] | None = None  # with the agent and `dt`, every frame
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.name, str) or self.name in ("", ANY):
+            raise InputError(f"a state's name must be text, such as 'patrol', not {self.name!r}")
+        _check_functions(self, f"state {self.name!r}", "enter", "exit", "update")
+
+
+@dataclass(frozen=True, slots=True)
+class Transition:
+    """A change of state. One without an event is tried on every `StateMachine.update`.
+
+    The guard and the action are called with the agent, and whatever was sent with the event.
+    """
+
+    source: str | Sequence[str]  # a state, several, or "*" for every state but the target
+    target: str | None  # None stays in the state, and runs no exit or entry action
+    _: KW_ONLY
+    on: str | None = None  # the event
+    guard: Callable[..., object] | None = None  # must return a true value
+    after: float = 0.0  # seconds that must have passed in the source state, >= 0
+    action: Callable[..., object] | None = None  # runs between the exit and entry actions
+
+    def __post_init__(self) -> None:
+        what = f"the transition from {self.source!r} to {self.target!r}"
+        if not isinstance(self.source, str):
+            if not isinstance(self.source, Iterable):
+                raise InputError(f"{what} needs a state's name, or a list of them, as its source")
+            object.__setattr__(self, "source", tuple(self.source))
+        if self.on is not None and (not isinstance(self.on, str) or not self.on):
+            raise InputError(f"`on` of {what} must be an event's name, not {self.on!r}")
+        if not isinstance(self.after, Real) or not 0 <= float(self.after) < math.inf:
+            raise InputError(f"`after` of {what} must be seconds, 0 or more, not {self.after!r}")
+        _check_functions(self, what, "guard", "action")
+
+
+class Place:
+    """A state with the transitions that leave it, each beside the place that it leads to."""
+
+    __slots__ = ("by_event", "enter", "exit", "name", "polled", "update")
+
+    def __init__(self, state: State) -> None:
+        self.name, self.enter, self.exit = state.name, state.enter, state.exit
+        self.update = state.update
+        self.by_event: dict[str, list[tuple[Transition, Place | None]]] = {}
+        self.polled: list[tuple[Transition, Place | None]] = []
+
+
+class StateChart:
+    """States and transitions, which any number of `StateMachine`s can share.
+
+    The first state is the initial one. Of the transitions that could be taken, the first listed is.
+
+    >>> door = StateChart(["shut", "open"], [Transition("shut", "open", on="push")])
+    >>> print(door.mermaid())
+    stateDiagram-v2
+        state "shut" as s0
+        state "open" as s1
+        [*] --> s0
+        s0 --> s1: push
+    """
+
+    def __init__(self, states: Iterable[State | str], transitions: Iterable[Transition]) -> None:
+        self._places: dict[str, Place] = {}
+        self._arrows: list[tuple[str, Transition]] = []
+        for state in [states] if isinstance(states, str) else states:
+            place = Place(state if isinstance(state, State) else State(state))
+            if self._places.setdefault(place.name, place) is not place:
+                raise InputError(f"the state {place.name!r} is listed twice; rename one")
+        if not self._places:
+            raise InputError("a chart needs at least one state; the first is the initial one")
+        for transition in transitions:
+            self._add(transition)
+        self.states = tuple(self._places)
+        self.events = frozenset(each.on for _, each in self._arrows if each.on is not None)
+
+    def _place(self, name: str) -> Place:
+        if not isinstance(name, str) or name not in self._places:
+            raise InputError(f"unknown state {name!r}; {suggestion(str(name), self._places)}")
+        return self._places[name]
+
+    def _add(self, transition: Transition) -> None:
+        if not isinstance(transition, Transition):
+            raise InputError(
+                f"expected a Transition, such as Transition('shut', 'open', on='push'), "
+                f"not {transition!r}"
+            )
+        target = None if transition.target is None else self._place(transition.target)
+        sources = transition.source
+        if sources == ANY:
+            sources = [name for name in self._places if name != transition.target]
+        for name in [sources] if isinstance(sources, str) else sources:
+            place, event = self._place(name), transition.on
+            ways = place.polled if event is None else place.by_event.setdefault(event, [])
+            ways.append((transition, target))
+            self._arrows.append((name, transition))
+
+    def mermaid(self) -> str:
+        """Return the chart as a Mermaid state diagram."""
+        ids = {name: f"s{number}" for number, name in enumerate(self.states)}
+        lines = [f'state "{mermaid_text(name)}" as {id}' for name, id in ids.items()]
+        lines.append("[*] --> s0")
+        for source, transition in self._arrows:
+            label = mermaid_text(_label(transition))
+            arrow = f"{ids[source]} --> {ids[transition.target or source]}"
+            lines.append(f"{arrow}: {label}" if label else arrow)
+        return "\n    ".join(["stateDiagram-v2", *lines])
+
+
+def mermaid_text(text: str) -> str:
+    """Spell as a code whatever Mermaid could take for syntax, Markdown or HTML.
+
+    >>> mermaid_text('say "hi"')
+    'say #34;hi#34;'
+    """
+    spelt = "".join(each if each.isalnum() or each in " .,/" else f"#{ord(each)};" for each in text)
+    return spelt.replace("direction ", "direction#32;")  # a keyword wherever it stands in a line
+
+
+def _label(transition: Transition) -> str:
+    parts = [transition.on] if transition.on else []
+    if transition.after:
+        parts.append(f"after {float(transition.after):g} s")
+    if transition.guard is not None:
+        parts.append(f"if {function_name(transition.guard, 'guard')}")
+    if transition.action is not None:
+        parts.append(f"/ {function_name(transition.action, 'action')}")
+    return " ".join(parts)
+
+
+def function_name(function: object, default: str) -> str:
+    name = getattr(function, "__name__", "")
+    return name if name.isidentifier() else default
+
+
+def _check_functions(owner: object, what: str, *fields: str) -> None:
+    for name in fields:
+        if (value := getattr(owner, name)) is not None and not callable(value):
+            raise InputError(f"`{name}` of {what} must be a function, not {value!r}")
