@@ -1,3 +1,5 @@
 """Explore a level, learn its waypoint graph, and route on it."""
 
-__all__: list[str] = []
+from drillkit.nav._level import Hits, Level
+
+__all__ = ["Hits", "Level"]

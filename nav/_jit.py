@@ -1,0 +1,26 @@
+"""How kernels are compiled. They allocate nothing, so they need no reference counts."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numba.extending
+import numpy as np
+from numpy.typing import NDArray
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Floats = NDArray[np.float64]
+Array = NDArray[Any]
+
+i64: Any = np.int64  # a literal or a narrow integer would have its callee compiled once more
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python may call."""
+    return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+
+
+def helper(function: Function) -> Function:
+    """Let kernels call a function. This compiles much sooner than `kernel` does."""
+    return cast(Function, numba.extending.register_jitable(**_OPTIONS)(function))
