@@ -203,22 +203,22 @@ class Assessor:
                     hits |= bit
             if not hits and (judge.passed is not None or not judge.per):
                 continue
+            overdue = judge.overdue
+            judge.feed(event, hits, clock)
             if judge.timer:
-                before = judge.overdue and judge.overdue[1]
-                judge.feed(event, hits, clock)
+                if not judge.moved:
+                    continue
                 due = judge.expire(clock)
                 if due < self._due:
                     self._due = due
                 if self._watched[index]:
                     coach.fed(judge, event.time, due)
-                if (verdict := judge.verdict) and verdict != before:
+                if (verdict := judge.verdict) and verdict != (overdue and overdue[1]):
                     self._announce(attempt, verdict, step)
-            else:
-                judge.feed(event, hits, clock)
-                if judge.decided:
-                    self._announce(attempt, judge.decided, step)
-                elif judge.moved and self._watched[index]:
-                    coach.fed(judge, event.time, math.inf)
+            elif judge.decided:
+                self._announce(attempt, judge.decided, step)
+            elif judge.moved and self._watched[index]:
+                coach.fed(judge, event.time, math.inf)
 
     def _announce(self, attempt: _Open, verdict: Verdict, step: Step) -> None:
         step.verdicts.append(verdict := self._diagnosed(attempt, verdict))

@@ -29,6 +29,7 @@ class Progress:
     carry: float = 0.0  # what rounding has lost from a sum
     events: list[Event] = field(default_factory=list)  # the evidence so far
     held: dict[str, Event] = field(default_factory=dict)  # events that may matter later
+    due: float = math.inf  # the last moment for a deadline's answer; it follows from `held`
 
     def keep(self, event: Event) -> None:
         self.events.append(event)
@@ -89,19 +90,18 @@ class DeadlineCheck(Check):
         self.within = within
         self.demand = f"{expect} within {show(within)} s of each {after}"
 
-    def due(self, progress: Progress) -> float:
-        """Return the last moment for an answer, with half a microsecond for rounding."""
-        after = progress.held.get("after")
-        return after.time + self.within + 5e-7 if after else math.inf
+    def start(self, progress: Progress, after: Event) -> None:
+        """Wait for an answer, with half a microsecond more for rounding."""
+        progress.held["after"], progress.due = after, after.time + self.within + 5e-7
 
     def feed(self, progress: Progress, event: Event, hits: int) -> None:
         after = progress.held.get("after")
-        if hits & 2 and after and event.time <= self.due(progress):
+        if hits & 2 and after and event.time <= progress.due:
             progress.keep(progress.held.pop("after"))
             progress.keep(event)
-            after = None
+            after, progress.due = None, math.inf
         if hits & 1 and (after is None or event.time < after.time):
-            progress.held["after"] = event
+            self.start(progress, event)
 
     def overdue(self, progress: Progress) -> Finding:
         (after, expect), event = self.matchers, progress.held["after"]

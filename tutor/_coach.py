@@ -123,8 +123,8 @@ class Coach:
             for name, (start, end) in self.risks.items()
             if start <= now < end - REACTION
         ]
-        spoke = max(self.spoke.values(), default=-math.inf)
-        if due and now > spoke and now >= spoke + self.settings.cooldown:
+        spoke = max(self.spoke.values(), default=-math.inf) if due else math.inf
+        if now > spoke and now >= spoke + self.settings.cooldown:
             for _, name in sorted(due):
                 if self.early.get(name, 0) < len((rule := self.drill.rules[name]).hints):
                     self.early[name] = self.early.get(name, 0) + 1
@@ -132,7 +132,7 @@ class Coach:
                     break
         fresh = [self.drill.rules[n] for _, n in due if n not in self.heeded] if self.live else []
         for name, dial in self.dials.items():
-            pressed = any(self._affects(name, rule) for rule in fresh)
+            pressed = fresh and any(self._affects(name, rule) for rule in fresh)
             if way := -1 if pressed or dial.lean < 0 else int(dial.lean >= COASTING):
                 self._turn(name, dial, way, now, step)
         for rule in fresh if step.knobs else ():

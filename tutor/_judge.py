@@ -57,8 +57,11 @@ class Judge:
 
     def feed(self, event: Event, hits: int, clock: float) -> None:
         """Take an event, given which of the rule's matchers it matches."""
-        key = as_id(event.get(self.per)) if self.per else ""
         self.moved = 0
+        if self.whole:
+            self._feed("", event, hits)
+            return
+        key = as_id(event.get(self.per)) if self.per else ""
         if key is None:
             if hits & CLOSES:
                 for each in list(self.scopes):
@@ -88,9 +91,10 @@ class Judge:
         if not (hits := hits >> SHIFT):
             return
         if self.timer:
-            before = self.timer.due(progress)
+            before = progress.due
             self.timer.feed(progress, event, hits)
-            if (due := self.timer.due(progress)) != before:
+            if (due := progress.due) != before:
+                self.moved = 1
                 if due < math.inf:
                     heapq.heappush(self.dues, (due, key))
                 if self.overdue and self.overdue[0] == key and due > before:
@@ -116,16 +120,16 @@ class Judge:
                 self.decided = self._verdict(finding, key)
 
     def _finish(self, progress: Progress, clock: float) -> Finding | None:
-        if self.timer and clock > self.timer.due(progress):
+        if self.timer and clock > progress.due:
             return self.timer.overdue(progress)
         return self.check.finish(progress)
 
     def expire(self, clock: float) -> float:
         """Fail a deadline that has passed, and return when to call again."""
-        while self.timer and self.dues and self.verdict is None:
+        while self.timer and self.dues and not (self.overdue or self.decided):
             due, key = self.dues[0]
             progress = self.scopes.get(key)
-            if progress is None or self.timer.due(progress) != due:
+            if progress is None or progress.due != due:
                 heapq.heappop(self.dues)
             elif clock > due:
                 self.overdue = (key, self._verdict(self.timer.overdue(progress), key))
@@ -180,8 +184,10 @@ class Judge:
         if state["overdue"]:
             self.overdue = (state["overdue"][0], Verdict.from_dict(state["overdue"][1]))
         if self.timer:
-            dues = ((self.timer.due(progress), key) for key, progress in self.scopes.items())
-            self.dues = sorted(entry for entry in dues if entry[0] < math.inf)
+            for key, progress in self.scopes.items():
+                if after := progress.held.get("after"):
+                    self.timer.start(progress, after)
+                    heapq.heappush(self.dues, (progress.due, key))
 
 
 def _joined(earlier: Iterable[Event] | None, events: list[Event]) -> list[Event]:
