@@ -68,6 +68,11 @@ def calibrate(
     knobs = _effects(fit, drill, sample)
     findings = Findings(learners, len(sample), held_out, knobs, ())
     prior, remarks = replace(_prior(fit, drill, data), unused=unused), _remarks(findings, data)
+    if fit.free_pace < DECLINE:
+        remarks.append(
+            "in this data success falls with practice, which the model takes for no growth; "
+            "if later rounds are harder, log that as a knob"
+        )
     if unused is None:  # without a drill, there is no standard of mastery to speak of
         remarks += _on_mastery(Layout(drill, prior))
     return drill, prior, replace(findings, warnings=tuple(remarks))
@@ -239,11 +244,6 @@ def _remarks(findings: Findings, data: _Data) -> list[str]:
 
 def _on_mastery(layout: Layout) -> Iterator[str]:
     """Remark on a fit under which mastery says little about the learner."""
-    if layout.prior.population.pace < DECLINE:
-        yield (
-            "in this data success falls with practice, so the model expects every learner to get "
-            "worse, and may certify nobody; if later rounds are harder, log that as a knob"
-        )
     free = []
     for name, objective in layout.drill.objectives.items():
         if layout.beginners[layout.rows[name]] > 0:

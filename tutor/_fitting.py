@@ -23,7 +23,7 @@ OBJECTIVE_SD = 1.0  # the spread in ease between objectives
 # How far each of a population's values may be from its default: on a log scale, but for these.
 _PLAIN = {"ability": 2.0, "pace": 0.15, "slowing": 0.04, "guess": 0.1, "forgetting": 0.15}
 _LOG_SD = {"knob_sd": 0.4, "affinity_sd": 0.5}
-_BOUNDS = {"slowing": (0.0, 1.0), "guess": (0.0, 0.5), "forgetting": (0.0, 2.0)}
+_BOUNDS = {"pace": (0.0, 8.0), "slowing": (0.0, 1.0), "guess": (0.0, 0.5), "forgetting": (0.0, 2.0)}
 _NAMES = list(asdict(Population()))
 
 
@@ -45,6 +45,7 @@ class Fit:
         self.low, self.high = np.array(bounds + [(-50.0, 50.0)] * 2 * len(spans)).T
         self.values = self.start.copy()
         self.information = np.zeros((len(self.values),) * 2)  # the data's, about the values
+        self.free_pace = defaults["pace"]  # where the pace would go, were it not kept from below 0
         self.objectives = np.zeros(objectives)
         self.item_sd = Prior().item_sd
         self.items = np.zeros((2, items + 1))  # the evidence: precision, and that times the mean
@@ -207,12 +208,12 @@ class Fit:
         weighted = slopes / (now * (1 - now))
         self.information = weighted @ slopes.T + firmness * yielding.T @ yielding
         slope = weighted @ (sample.scores - now) + firmness * means @ yielding
-        step = bounded_step(
-            self.information + np.diag(self.precision),
-            slope - self.precision * (values - self.start),
-            self.low - values,
-            self.high - values,
-        )
+        slope -= self.precision * (values - self.start)
+        curve, pace = self.information + np.diag(self.precision), _NAMES.index("pace")
+        down, up = self.low - values, self.high - values
+        step = bounded_step(curve, slope, down, up)
+        down[pace] = -up[pace]
+        self.free_pace = values[pace] + bounded_step(curve, slope, down, up)[pace]
         before = cost(values, now)
         for length in (1.0, 0.5, 0.2, 0.05):
             tried = values + length * step

@@ -275,7 +275,7 @@ def test_tuning_warns_when_the_knobs_cannot_reach_the_target():
     hopeless, fair = tuned(-1, 1), tuned(5, 5)
     assert hopeless.start.knobs == {"k": 0}
     assert hopeless.objectives["a"].median_rounds is None
-    assert "too hard even at the easiest" in hopeless.warnings[0]
+    assert "too hard even at the easiest" in " ".join(hopeless.warnings)
     assert fair.start.knobs["k"] == pytest.approx((5 - np.log(3)) / 5, abs=0.07)
     assert fair.objectives["a"].mastered == 1
     [only] = fair.warnings  # the knobs reach, but 92% win at the reference from the start
@@ -314,6 +314,15 @@ def test_a_fit_under_which_mastery_says_little_is_named():
     usual = of(lambda turn: 0.4 + turn / 50)
     assert "makes anyone a master" not in usual
     assert "falls with practice" not in usual
+
+
+def test_a_learner_who_only_wins_is_certified_where_the_class_got_worse():
+    draws = enumerate(np.random.default_rng(0).random(800))
+    rows = [Response(str(i // 20), "a", draw < 0.9 - i % 20 / 30) for i, draw in draws]
+    learner = LearnerModel.fit(rows, drill=ONE_KNOB).learner()
+    for _ in range(40):
+        learner.record("a", 1)
+    assert learner.mastered("a")
 
 
 def test_tuning_repeats_what_calibration_doubted():
