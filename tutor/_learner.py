@@ -18,6 +18,7 @@ from drillkit.tutor._values import Value, as_id
 
 FORMAT = 1
 LEAST_SHOWN = 0.1  # a recent score below this rules mastery out, however easy the objective seems
+OTHERS = 2  # besides the one practised, so many objectives may set knobs of their own
 
 Time = datetime | float | None  # a date, or seconds on any one clock
 
@@ -141,12 +142,35 @@ class Learner:
         The knobs in `given`, and any `item`, are kept, and the other knobs make up for them.
         """
         fixed, now = self._read(given), self._at(time)
-        objective, why = self._next_objective(now)
+        objective, why, weakest = self._next_objective(now)
         chooser = Chooser(self._belief, objective, fixed, now)
         item = as_id(item) or chooser.item()
         knobs = chooser.knobs(item, self._dials.get(objective))
         chance = self.chance(objective, item=item, knobs=knobs, time=now)
-        return Scenario(knobs, objective, chance, f"{why} {chooser.explain(item, chance)}", item)
+        why += f" {chooser.explain(item, chance)}"
+        if self._drill.rules:  # then a round is judged for other objectives too
+            why += self._suit(weakest, knobs, {*fixed, *chooser.free}, item, now)
+        return Scenario(knobs, objective, chance, why, item)
+
+    def _suit(
+        self,
+        objectives: list[str],
+        knobs: dict[str, Value],
+        settled: set[str],
+        item: str | None,
+        time: float | None,
+    ) -> str:
+        """Set the knobs that are left for the first objectives that they affect, and say so."""
+        notes: list[str] = []
+        for objective in objectives:
+            own = self._layout.topics[objective].knobs.items()
+            if len(notes) < OTHERS and any(n not in settled and not k.given for n, (_, k) in own):
+                chooser = Chooser(self._belief, objective, {n: knobs[n] for n in settled}, time)
+                knobs |= chooser.knobs(item, self._dials.get(objective))
+                settled.update(chooser.free)
+                title = self._drill.objectives[objective].title
+                notes.append(f" {title!r} is judged too, and sets {', '.join(chooser.free)}.")
+        return "".join(notes)
 
     def state(self) -> dict[str, Any]:
         """Return what is known, as JSON values with a format version."""
@@ -161,11 +185,12 @@ class Learner:
             knobs = {name: value for name, value in knobs.items() if name not in unused}
         return read_knobs(self._drill.knobs, knobs)
 
-    def _next_objective(self, time: float | None) -> tuple[str, str]:
+    def _next_objective(self, time: float | None) -> tuple[str, str, list[str]]:
+        """Return the objective to practise, why, and all of them from the weakest up."""
         objectives, layout = self._drill.objectives, self._layout
         if len(objectives) == 1:
             [(name, only)] = objectives.items()
-            return name, f"Practise {only.title!r}."
+            return name, f"Practise {only.title!r}.", [name]
         chances, lows = self._belief.standings(time)
         shown = self._belief.skills  # those that were played, or are held
         passed = zip(objectives, (lows >= layout.standards).tolist(), strict=True)
@@ -178,6 +203,7 @@ class Learner:
         shares = dict(zip(objectives, (chances / layout.standards).tolist(), strict=True))
         name = min(ready or objectives, key=shares.__getitem__)
         title = objectives[name].title
+        why = f"Practise {title!r}, the weakest of the objectives that are ready to learn."
         if not ready:
-            return name, f"Every objective is mastered; review the weakest, {title!r}."
-        return name, f"Practise {title!r}, the weakest of the objectives that are ready to learn."
+            why = f"Every objective is mastered; review the weakest, {title!r}."
+        return name, why, sorted(objectives, key=shares.__getitem__)

@@ -220,6 +220,24 @@ def test_a_scenario_says_what_it_assumed_and_when_the_knobs_run_out():
     assert "no knob" in LearnerModel(drill_of()).learner().next_scenario().reason
 
 
+def test_a_knob_of_another_objective_that_is_judged_suits_the_learner():
+    top = '[knobs]\nfires = { values = [1, 2, 3], affects = ["b"] }'
+    text = drill_of('never = "x"', 'objective = "b"\nnever = "y"', top=top).text
+    drill = Drill.parse(text.replace("[objectives.b]", '[objectives.b]\nrequires = ["a"]'))
+
+    def fires_after(score):
+        learner = LearnerModel(drill).learner()
+        for _ in range(8):
+            learner.record("a", 0.5)
+            learner.record("b", score, knobs={"fires": 2 + score})
+        scenario = learner.next_scenario()
+        assert scenario.objective == "a"
+        assert "'b' is judged too, and sets fires" in scenario.reason
+        return scenario.knobs["fires"]
+
+    assert (fires_after(0), fires_after(1)) == (1, 3)
+
+
 def test_an_objective_waits_for_those_it_requires():
     drill = Drill.parse(HEAD + 'objectives = { run = { requires = ["walk"] }, walk = {} }')
     learner = LearnerModel(drill).learner()
