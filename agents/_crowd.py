@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from math import dist, floor, frexp, inf
+from array import array
+from bisect import bisect_left, bisect_right
+from math import dist, floor, frexp, hypot, inf
 from typing import TYPE_CHECKING
 
 from drillkit.agents._message import Position
@@ -10,116 +12,131 @@ from drillkit.agents._message import Position
 if TYPE_CHECKING:
     from drillkit.agents._entity import Entity
 
-Found = list[tuple[float, int, "Entity"]]  # distance, rank of registration, object
+Found = list[tuple[float, "Entity"]]  # with their distances
+Strip = tuple["array[float]", "array[float]", "array[float]", list["Entity"]]
 
 FARTHEST = 1e15  # no coordinate is larger
-FEW = 24  # so few objects are quicker to measure one by one
-FINEST = 2.0**-20
-ROW = 1_000_003  # cells that share a number only cost time, as every distance is measured
+FINEST = 2.0**-20  # no strip is narrower
+FEW = 16  # so few objects are quicker to measure one by one
 
 
-class Grid:
-    """Objects by square cell on the ground. Only occupied cells exist."""
+class Strips:
+    """Objects in parallel strips of ground, each sorted along its length.
 
-    __slots__ = ("across", "cells", "idle", "scale")
+    A strip keeps x, y (along it) and height in arrays of its own. So a search reads a few lines of
+    memory and touches no object that it does not return, which is what counts in a large crowd.
+    """
 
-    def __init__(self, size: float, across: int) -> None:
-        self.scale = 1 / size
-        self.across = across  # the index of the second horizontal coordinate
-        self.cells: dict[int, list[Entity]] = {}
-        self.idle = 0  # changes since the last search
+    __slots__ = ("along", "idle", "scale", "strips", "up")
 
-    def key(self, position: Position) -> int:
-        return floor(position[0] * self.scale) * ROW + floor(position[self.across] * self.scale)
+    def __init__(self, width: float, along: int, up: int | None) -> None:
+        self.scale = 1 / width
+        self.along, self.up = along, up  # indices into a position
+        self.strips: dict[int, Strip] = {}  # only those that are occupied
+        self.idle = 0  # moves since the last search
 
-    def add(self, entity: Entity, key: int) -> None:
-        self.cells.setdefault(key, []).append(entity)
+    def add(self, entity: Entity, position: Position) -> None:
+        x, y = position[0], position[self.along]
+        key = floor(x * self.scale)
+        if key not in self.strips:
+            self.strips[key] = array("d"), array("d"), array("d"), []
+        xs, ys, heights, entities = self.strips[key]
+        index = bisect_right(ys, y)
+        xs.insert(index, x)
+        ys.insert(index, y)
+        heights.insert(index, 0.0 if self.up is None else position[self.up])
+        entities.insert(index, entity)
 
-    def remove(self, entity: Entity, key: int) -> None:
-        cell = self.cells[key]
-        cell.remove(entity)
-        if not cell:
-            del self.cells[key]
+    def remove(self, entity: Entity, position: Position) -> None:
+        key = floor(position[0] * self.scale)
+        xs, ys, heights, entities = self.strips[key]
+        index = entities.index(entity, bisect_left(ys, position[self.along]))
+        del xs[index], ys[index], heights[index], entities[index]
+        if not entities:
+            del self.strips[key]
+
+    def within(self, centre: Position, radius: float) -> Found:
+        self.idle = 0
+        x, y = centre[0], centre[self.along]
+        height = 0.0 if self.up is None else centre[self.up]
+        margin = radius * 1.000000001
+        key, last = floor((x - margin) * self.scale), floor((x + margin) * self.scale)
+        low, high = y - margin, y + margin
+        found = []
+        while key <= last:
+            if strip := self.strips.get(key):
+                xs, ys, heights, entities = strip
+                index, count = bisect_left(ys, low), len(ys)
+                while index < count and (there := ys[index]) <= high:
+                    distance = hypot(xs[index] - x, there - y, heights[index] - height)
+                    if distance <= radius:
+                        found.append((distance, entities[index]))
+                    index += 1
+            key += 1
+        return found
 
 
 class Crowd:
     """The objects of one kind.
 
-    A grid is built for each power of two among the ranges asked for, so there is no cell size to
-    tune. It is dropped once keeping it up to date has cost more than building it again would.
+    Strips are laid for each power of two among the ranges asked for, so there is no width to
+    tune. They are dropped once keeping them up to date has cost more than laying them again would.
     """
 
-    __slots__ = ("across", "grids", "members", "reach")
+    __slots__ = ("along", "indexes", "members", "reach", "up")
 
-    def __init__(self, across: int) -> None:
-        self.across = across
+    def __init__(self, dimensions: int, up: str) -> None:
+        self.along, self.up = (1, None) if dimensions == 2 else (2, 1) if up == "y" else (1, 2)
         self.members: dict[Entity, None] = {}  # in order of registration
-        self.grids: dict[int, Grid] = {}
+        self.indexes: dict[int, Strips] = {}
         self.reach = inf  # about how far `nearest` has had to look
 
     def add(self, entity: Entity) -> None:
         self.members[entity] = None
-        for grid in self.grids.values():
-            grid.add(entity, grid.key(entity._position))
+        for index in self.indexes.values():
+            index.add(entity, entity._position)
 
     def remove(self, entity: Entity) -> None:
         del self.members[entity]
-        for grid in self.grids.values():
-            grid.remove(entity, grid.key(entity._position))
+        for index in self.indexes.values():
+            index.remove(entity, entity._position)
 
     def move(self, entity: Entity, old: Position, new: Position) -> None:
-        for level, grid in tuple(self.grids.items()):
-            before, after = grid.key(old), grid.key(new)
-            if before != after:
-                grid.remove(entity, before)
-                grid.add(entity, after)
-            grid.idle += 1
-            if grid.idle > 8 * len(self.members):
-                del self.grids[level]
+        for level, index in tuple(self.indexes.items()):
+            index.remove(entity, old)
+            index.add(entity, new)
+            index.idle += 1
+            if index.idle > 2 * len(self.members):
+                del self.indexes[level]
 
-    def within(self, centre: Position, radius: float, cell: float) -> Found:
-        """Return the members within a radius, in no order, using cells of about a given size."""
+    def within(self, centre: Position, radius: float, usual: float) -> Found:
+        """Return the members within a radius, in no order, by the strips for a usual radius."""
         count = len(self.members)
-        if count <= FEW or radius > FARTHEST or (2 * radius) ** 2 > count * cell * cell:
-            near = list(self.members)
-        else:
-            level = frexp(cell if cell > FINEST else FINEST)[1]
-            grid = self.grids.get(level) or self._build(level)
-            grid.idle = 0
-            scale, get = grid.scale, grid.cells.get
-            x, y, margin = centre[0], centre[self.across], radius * 1.000000001
-            low, high = floor((y - margin) * scale), floor((y + margin) * scale)
-            row, last = floor((x - margin) * scale) * ROW, floor((x + margin) * scale) * ROW
-            near = []
-            while row <= last:
-                key, end = row + low, row + high
-                while key <= end:
-                    near += get(key, ())
-                    key += 1
-                row += ROW
-        found = []
-        for entity in near:
-            distance = dist(centre, entity._position)
-            if distance <= radius:
-                found.append((distance, entity._rank, entity))
-        return found
+        if count <= FEW or radius > FARTHEST or radius > count * usual:
+            return [
+                (distance, entity)
+                for entity in self.members
+                if (distance := dist(centre, entity._position)) <= radius
+            ]
+        level = frexp(usual if usual > FINEST else FINEST)[1]
+        return (self.indexes.get(level) or self._lay(level)).within(centre, radius)
 
     def nearest(self, centre: Position, radius: float, count: int) -> Found:
         """Return members within a radius, among them the nearest `count`, looking close first."""
-        cell = reach = min(self.reach, radius)
-        found = self.within(centre, reach, cell)
+        usual = reach = min(self.reach, radius)
+        found = self.within(centre, reach, usual)
         while len(found) < count and len(found) < len(self.members) and reach < radius:
-            reach = min(reach * 2 if reach < 1000 * cell else inf, radius)
-            found = self.within(centre, reach, cell)
+            reach = min(reach * 2 if reach < 1000 * usual else inf, radius)
+            found = self.within(centre, reach, usual)
         if len(found) >= count:
             found.sort()
             needed = max(1.5 * found[count - 1][0], FINEST)
-            # Move slowly, so that one odd search does not call for another grid.
+            # Move slowly, so that one odd search does not call for other strips.
             self.reach = needed if self.reach == inf else self.reach**0.9 * needed**0.1
         return found
 
-    def _build(self, level: int) -> Grid:
-        grid = self.grids[level] = Grid(2.0**level / 1.4, self.across)
-        for entity in self.members:
-            grid.add(entity, grid.key(entity._position))
-        return grid
+    def _lay(self, level: int) -> Strips:
+        index = self.indexes[level] = Strips(2.0**level, self.along, self.up)
+        for entity in sorted(self.members, key=lambda entity: entity._position[self.along]):
+            index.add(entity, entity._position)
+        return index

@@ -26,14 +26,16 @@ class Entity:
     """A prop or a character that sends and receives messages. `Environment.add` makes one."""
 
     __slots__ = (  # noqa: RUF023 (what delivery reads comes first, on one cache line)
+        "_recent_type",
+        "_recent_handler",
         "_position",
-        "_rank",
-        "_direct",
-        "_handlers",
         "_id",
-        "_kind",
         "_environment",
+        "_rank",
+        "_handlers",
+        "_kind",
         "_crowds",
+        "_gates",
         "_inbox",
         "_scene",
         "_present",
@@ -48,14 +50,20 @@ class Entity:
         self._position = position
         self._rank = rank
         self._handlers: dict[str, Handler] = {}
-        self._direct = self._handlers  # empty while every message must go through `_receive`
+        # A short cut past `_receive` and the table of handlers. No message has the type "".
+        self._recent_type = ""
+        self._recent_handler: Handler = repr
         self._crowds: tuple[Crowd, ...] = ()
+        self._gates: tuple[Gate, ...] = ()
         self._inbox: deque[Message] | None = None
         self._scene: Scene | None = None
         self._present = True
 
     def __repr__(self) -> str:
         return f"<Entity {self._id!r}, a {self._kind} at {self._position}>"
+
+    def __lt__(self, other: Entity) -> bool:
+        return self._rank < other._rank  # settles ties of distance
 
     @property
     def id(self) -> str:
@@ -77,7 +85,7 @@ class Entity:
         old = self._position
         new = self._position = self._environment._place(value)
         for crowd in self._crowds:
-            if crowd.grids:
+            if crowd.indexes:
                 crowd.move(self, old, new)
 
     @property
@@ -90,8 +98,7 @@ class Entity:
     @property
     def held(self) -> list[Message]:
         """The messages that have reached it and wait for a condition, or for a scene to end."""
-        gates = [gate for gate in self._environment._gates if gate.entity is self]
-        held = [message for gate in gates for message in gate.held]
+        held = [message for gate in self._gates for message in gate.held]
         return held + list(self._scene._held[self] if self._scene else ())
 
     @property
@@ -117,17 +124,24 @@ class Entity:
             return lambda handler: self.on(type, handler, when=when)
         if not callable(handler) or not (when is None or callable(when)):
             raise InputError(f"the handler of {type!r} and its `when` must be functions")
-        new = handler if when is None else Gate(self, type, handler, when)
+        new = handler
+        if when is not None:
+            new = gate = Gate(self, type, handler, when)
+            self._gates += (gate,)
         old = self._handlers.get(type)
         self._handlers[type] = new if old is None else lambda message: (old(message), new(message))
+        if self._present and self._scene is None:
+            self._recent_type, self._recent_handler = type, self._handlers[type]
         return handler
 
     def off(self, type: str) -> None:
         """Remove the handlers of a type. What they were holding goes to the inbox."""
         self._handlers.pop(type, None)
-        gates = self._environment._gates
-        for gate in [gate for gate in gates if gate.entity is self and gate.type == type]:
-            del gates[gate]
+        self._recent_type = ""
+        closed = [gate for gate in self._gates if gate.type == type]
+        self._gates = tuple(gate for gate in self._gates if gate.type != type)
+        for gate in closed:
+            self._environment._gates.pop(gate, None)
             while gate.held:
                 self._keep(self.inbox, gate.held.popleft())
 
@@ -158,6 +172,8 @@ class Entity:
             if message.type in self._scene._interrupts:
                 self._scene.stop()
         elif handler := self._handlers.get(message.type) or self._handlers.get("*"):
+            if self._scene is None:
+                self._recent_type, self._recent_handler = message.type, handler
             handler(message)
         else:
             self._keep(self.inbox, message)

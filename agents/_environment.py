@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from heapq import heappop, heappush
 from math import dist, inf
 from numbers import Integral, Real
-from operator import itemgetter
 from typing import Any, Literal
 
 from drillkit._errors import DrillkitError, InputError, suggestion
@@ -53,7 +52,7 @@ class Environment:
         self._crowds: dict[str | None, Crowd] = {}  # None holds every kind
         self._added = 0
         self._sent = 0
-        self._queue: deque[Message] = deque()
+        self._queue: deque[tuple[Message, Entity | None]] = deque()  # with their senders
         self._open: deque[tuple[Message, Found]] = deque()  # with the receivers to come, last first
         self._later: dict[int, tuple[Message, Entity | None, Condition | None]] = {}  # by number
         self._timers: list[tuple[float, int]] = []  # a heap of due times and numbers
@@ -90,7 +89,7 @@ class Environment:
         entity = self._register(id, kind, position)
         for group in (kind, None):
             if group not in self._crowds:
-                self._crowds[group] = Crowd(2 if self._dimensions == 3 and self._up == "y" else 1)
+                self._crowds[group] = Crowd(self._dimensions, self._up)
             self._crowds[group].add(entity)
         entity._crowds = (self._crowds[kind], self._crowds[None])
         return entity
@@ -105,12 +104,12 @@ class Environment:
         del self._entities[entity._id]
         for crowd in entity._crowds:
             crowd.remove(entity)
-        for gate in [gate for gate in self._gates if gate.entity is entity]:
-            del self._gates[gate]
+        for gate in entity._gates:
+            self._gates.pop(gate, None)
             gate.held.clear()
         if entity._scene is not None:
             entity._scene._held.pop(entity)
-        entity._crowds, entity._direct, entity._scene, entity._present = (), {}, None, False
+        entity._crowds, entity._recent_type, entity._scene, entity._present = (), "", None, False
         for message in held:
             entity._receive(message)
 
@@ -247,7 +246,7 @@ class Environment:
             self._later[number] = message, sender, None
             self._conditions[number] = when
         else:
-            self._queue.append(message)
+            self._queue.append((message, sender))
         return message
 
     def _set_out(self, number: int) -> None:
@@ -260,9 +259,10 @@ class Environment:
                 return
             self.cancel(message)
         if sender is None:
-            self._queue.append(message._replace(time=self._time))
+            self._queue.append((message._replace(time=self._time), None))
         elif sender._present or message.to != sender._id:
-            self._queue.append(message._replace(time=self._time, position=sender._position))
+            message = message._replace(time=self._time, position=sender._position)
+            self._queue.append((message, sender))
 
     def _release(self, left: int) -> int:
         """Ask the conditions of what is held."""
@@ -289,8 +289,8 @@ class Environment:
                 message, receivers = opened.popleft()
                 fresh = False
             elif queue:
-                message = queue.popleft()
-                receivers = self._address(message)
+                message, sender = queue.popleft()
+                receivers = self._address(message, sender)
                 fresh = True
                 if not receivers:
                     left -= 1
@@ -300,14 +300,14 @@ class Environment:
             type = message.type
             try:
                 if self.record is not None and fresh:
-                    first = receivers[-1][2]._id
+                    first = receivers[-1][1]._id
                     if first != message.sender:
                         self.record(as_event(message, self._time, first))
                 while receivers and left:
                     left -= 1
-                    entity = receivers.pop()[2]
-                    if type in entity._direct:
-                        entity._direct[type](message)
+                    entity = receivers.pop()[1]
+                    if entity._recent_type == type:
+                        entity._recent_handler(message)
                     else:
                         entity._receive(message)
             finally:
@@ -315,9 +315,9 @@ class Environment:
                     opened.appendleft((message, receivers))
         return left
 
-    def _address(self, message: Message) -> Found:
+    def _address(self, message: Message, sender: Entity | None) -> Found:
         """Return a message's receivers, last first, or report that it has none."""
-        _, _, sender, position, range, to, kind, limit, order, _, _ = message
+        _, _, _, position, range, to, kind, limit, order, _, _ = message
         if to is not None:
             entity = self._entities.get(to)
             if entity is None:
@@ -325,24 +325,28 @@ class Environment:
             elif position is not None and dist(position, entity._position) > range:
                 self._fail(message, "out of range")
             else:
-                return [(0.0, 0, entity)]
+                return [(0.0, entity)]
             return []
         crowd = self._crowds.get(kind)
         if crowd is None:
-            found = []
+            found: Found = []
         elif position is None:
-            found = [(0.0, entity._rank, entity) for entity in crowd.members]
+            found = [(entity._rank, entity) for entity in crowd.members]
         elif limit is not None and order == "nearest":
             found = crowd.nearest(position, range, limit + 1)  # the sender may be one of them
         else:
             found = crowd.within(position, range, range)
-        if sender is not None and found:
-            own = self._entities.get(sender)
-            if own is not None and crowd in own._crowds:
-                found = [each for each in found if each[2] is not own]
+        if order != "nearest":
+            found = [(entity._rank, entity) for _, entity in found]
+        found.sort(reverse=True)
+        index = len(found)
+        while index:  # the sender is seldom far from the end
+            index -= 1
+            if found[index][1] is sender:
+                del found[index]
+                break
         if not found:
             self._fail(message, "nobody in range")
-        found.sort(key=None if order == "nearest" else itemgetter(1), reverse=True)
         return found if limit is None else found[-limit:]
 
     def _fail(self, message: Message, reason: Reason) -> None:

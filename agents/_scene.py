@@ -72,7 +72,7 @@ class Scene:
             raise
         self._director.on("*", self._hear)
         for actor in actors:
-            actor._scene, actor._direct = self, {}
+            actor._scene, actor._recent_type = self, ""
             self._held[actor] = deque()
             if "directed" in actor._handlers:
                 self._director.send("directed", to=actor.id)
@@ -106,8 +106,8 @@ class Scene:
     def _curtain(self) -> None:
         self._over = True
         for actor, held in self._held.items():
-            actor._scene, actor._direct = None, actor._handlers
-            self._environment._open.extend((message, [(0.0, 0, actor)]) for message in held)
+            actor._scene = None
+            self._environment._open.extend((message, [(0.0, actor)]) for message in held)
         self._held = {}
         self._environment.remove(self._director)
 
