@@ -86,7 +86,8 @@ class Crowd:
     __slots__ = ("along", "indexes", "members", "reach", "up")
 
     def __init__(self, dimensions: int, up: str) -> None:
-        self.along, self.up = (1, None) if dimensions == 2 else (2, 1) if up == "y" else (1, 2)
+        self.along = 2 if dimensions == 3 and up == "y" else 1
+        self.up = 3 - self.along if dimensions == 3 else None
         self.members: dict[Entity, None] = {}  # in order of registration
         self.indexes: dict[int, Strips] = {}
         self.reach = inf  # about how far `nearest` has had to look
