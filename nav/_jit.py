@@ -24,3 +24,14 @@ def kernel(function: Function) -> Function:
 def helper(function: Function) -> Function:
     """Let kernels call a function. This compiles much sooner than `kernel` does."""
     return cast(Function, numba.extending.register_jitable(**_OPTIONS)(function))
+
+
+def shared(function: Function) -> Function:
+    """Make a helper that runs compiled for Python too, but is not compiled for it until then."""
+    compiled = kernel(function)
+
+    def call(*args: Any) -> Any:
+        return compiled(*args)
+
+    numba.extending.overload(call, jit_options=_OPTIONS, strict=False)(lambda *_: function)
+    return cast(Function, call)

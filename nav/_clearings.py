@@ -1,0 +1,89 @@
+"""Each waypoint's clearing: a convex patch around it in which any straight walk is safe.
+
+Clearings overlap, so that a route can be pulled straight with no level at hand. A clearing is a
+disc cut by a few straight sides. It also holds the ground's height at nine spots.
+"""
+
+import math
+
+import numpy as np
+
+from drillkit.nav._contact import FLOOR, HIGH, KIND, LOW, Slab, World, gather, ground, touch
+from drillkit.nav._jit import Array, Floats, i64, kernel
+
+SIZE = 0.75  # spacings: the radius of a clearing with nothing near
+PITCH = 0.5  # spacings between the spots whose height is kept
+MAX_SIDES = 4
+# A row: the radius, the number of sides, whether the ground is UNEVEN, each side as a direction
+# and a distance, and 3 x 3 heights. All is measured from the waypoint.
+RADIUS, SIDES, UNEVEN, SIDE = range(4)
+HEIGHTS = SIDE + 3 * MAX_SIDES
+COLUMNS = HEIGHTS + 9
+
+
+@kernel
+def survey(world: World, points: Floats, spacing: float, rows: Array, found: Floats) -> None:
+    """Fill in the clearing of each point. `found` is working space, with a row for each piece."""
+    pieces, _, _, near, body = world
+    radius, pitch = body.radius, PITCH * spacing
+    wide = SIZE * spacing + radius
+    climb = body.step + 1.5 * pitch * body.grade
+    stairs = min(body.step + radius * body.grade, 0.9 * body.height)
+    for u in range(len(points)):
+        x, y, z = points[u, 0], points[u, 1], points[u, 2]
+        deep = 2 * body.step + wide * body.grade
+        gather(world, x - wide, y - wide, z - deep, x + wide, y + wide, z + deep + body.height)
+        for k in range(9):
+            px, py = x + (k % 3 - 1) * pitch, y + (k // 3 - 1) * pitch
+            height = ground(pieces, near, px, py, z - climb, z + climb)[0] - z
+            rows[u, HEIGHTS + k] = height if height > -np.inf else 0.0
+        slope_x = (rows[u, HEIGHTS + 5] - rows[u, HEIGHTS + 3]) / (2 * pitch)
+        slope_y = (rows[u, HEIGHTS + 7] - rows[u, HEIGHTS + 1]) / (2 * pitch)
+        low = high = 0.0
+        for k in range(9):
+            plane = ((k % 3 - 1) * slope_x + (k // 3 - 1) * slope_y) * pitch
+            height = rows[u, HEIGHTS + k] - plane
+            if (k & 1 == 0) & (abs(height) > body.step):  # a corner may lie on an obstacle
+                rows[u, HEIGHTS + k], height = plane, 0.0
+            low, high = min(low, height), max(high, height)
+        tilt = radius * math.sqrt(slope_x * slope_x + slope_y * slope_y)
+        rows[u, UNEVEN] = high - low + tilt > 0.01 * radius
+        low, high = z + low - tilt, z + high + tilt + body.height
+        slab = Slab(x, y, slope_x, slope_y, low - stairs, low + body.step, low + stairs, high)
+
+        count, lean = 0, tilt * wide / radius
+        for k in range(1, near[0]):
+            i = i64(near[k])
+            bottom = slab.stairs if pieces[i, KIND] == FLOOR else slab.ledges
+            if (pieces[i, HIGH + 2] >= bottom - lean) & (pieces[i, LOW + 2] <= high + lean):
+                gap, qx, qy = touch(pieces, near, i, slab, 0.0, 0.0, wide)
+                if gap < wide:
+                    found[count, 0], found[count, 1], found[count, 2] = gap, qx, qy
+                    found[count, 3] = i
+                    count += 1
+        # Cut off the nearest piece, forget all that lie beyond the cut, and go on.
+        size, sides = SIZE * spacing, 0
+        while count:
+            first = 0
+            for k in range(count):
+                if found[k, 0] < found[first, 0]:
+                    first = k
+            gap = found[first, 0]
+            if (sides == MAX_SIDES) | (gap < radius):
+                size = max(gap - radius, 0.0)
+                break
+            nx, ny, column = found[first, 1] / gap, found[first, 2] / gap, SIDE + 3 * sides
+            rows[u, column], rows[u, column + 1], rows[u, column + 2] = nx, ny, gap - radius
+            sides, kept = sides + 1, 0
+            for k in range(count):
+                i, reach = int(found[k, 3]), np.inf
+                for corner in range(0, 9, 3):
+                    reach = min(
+                        reach, (pieces[i, corner] - x) * nx + (pieces[i, corner + 1] - y) * ny
+                    )
+                same = abs(found[k, 1] - nx * gap) + abs(found[k, 2] - ny * gap) < 1e-4 * radius
+                for column in range(4):
+                    found[kept, column] = found[k, column]
+                kept += (reach < gap - 1e-4 * radius) & (not same)
+            count = kept
+        rows[u, RADIUS], rows[u, SIDES] = size, sides

@@ -1,0 +1,200 @@
+"""What lies under and around a walker's body. All here works with the third axis up.
+
+The body is an upright cylinder from step height to head height. It is stopped by triangles, and by
+ledges: the stretches of a floor's rim with no footing beyond them. Both are rows of one table of
+pieces, a ledge as a triangle with no width.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from drillkit.nav._jit import Array, Floats, helper, i64
+from drillkit.nav._tree import AFTER, COUNT, FIRST
+
+KIND, LOW, HIGH, COLUMNS = 9, 10, 13, 16  # a piece: three corners, its kind, and its box
+FLOOR, STEEP, WALL, LEDGE = 0.0, 1.0, 2.0, 3.0
+
+
+class Body(NamedTuple):
+    radius: float
+    height: float
+    step: float
+    grade: float  # the steepest rise over run
+    drop: float
+    jump: float
+    gravity: float
+    speed: float
+
+
+class World(NamedTuple):
+    """A level as one walker meets it, with working space for one thread."""
+
+    pieces: Floats
+    boxes: Floats
+    links: Array
+    near: Array  # the pieces last gathered, from index 1 up to near[0]
+    body: Body
+
+
+class Slab(NamedTuple):
+    """The heights that a body fills, measured from a plane through (x, y, 0)."""
+
+    x: float
+    y: float
+    slope_x: float
+    slope_y: float
+    ledges: float  # a ledge counts from here up
+    low: float  # a wall from here
+    stairs: float  # a floor, or a riser that leads to one, from here
+    high: float
+
+
+@helper
+def gather(world: World, x0: float, y0: float, z0: float, x1: float, y1: float, z1: float) -> None:
+    """List the pieces whose boxes meet a box."""
+    pieces, boxes, links, near, _ = world
+    node, count = 0, 1
+    while True:
+        after = links[node, AFTER]
+        if (
+            (boxes[node, 0] <= x1) & (boxes[node, 1] <= y1) & (boxes[node, 2] <= z1)
+            & (boxes[node, 3] >= x0) & (boxes[node, 4] >= y0) & (boxes[node, 5] >= z0)
+        ):  # fmt: skip
+            i = links[node, FIRST]
+            end = i + links[node, COUNT]
+            if i == end:
+                after = i
+            while i < end:
+                near[count] = i
+                count += (
+                    (pieces[i, 10] <= x1) & (pieces[i, 11] <= y1) & (pieces[i, 12] <= z1)
+                    & (pieces[i, 13] >= x0) & (pieces[i, 14] >= y0) & (pieces[i, 15] >= z0)
+                )  # fmt: skip
+                i += 1
+        if after == 0:
+            break
+        node = after
+    near[0] = count
+
+
+@helper
+def ground(
+    pieces: Floats, near: Array, x: float, y: float, low: float, high: float
+) -> tuple[float, bool]:
+    """Return the highest gathered surface at a spot, or -inf, and whether it is a floor."""
+    best, firm, tie = -np.inf, False, 1e-6 * min(high - low, 1.0)
+    for k in range(1, near[0]):
+        i = near[k]
+        if pieces[i, KIND] < WALL:
+            ax, ay, bx, by = pieces[i, 0] - x, pieces[i, 1] - y, pieces[i, 3] - x, pieces[i, 4] - y
+            cx, cy = pieces[i, 6] - x, pieces[i, 7] - y
+            a, b, c = bx * cy - by * cx, cx * ay - cy * ax, ax * by - ay * bx
+            area = a + b + c  # positive, as the corners run anticlockwise
+            if min(a, min(b, c)) >= -1e-9 * area:
+                z = pieces[i, 2]
+                z += (b * (pieces[i, 5] - z) + c * (pieces[i, 8] - z)) / area
+                if (z >= low) & (z <= high) & (z > best + (tie if firm else -tie)):
+                    best, firm = z, pieces[i, KIND] == FLOOR
+    return best, firm
+
+
+@helper
+def _offset(ax: float, ay: float, bx: float, by: float) -> tuple[float, float, float]:
+    """Return the point of a segment that is nearest the origin, after its squared distance."""
+    dx, dy = bx - ax, by - ay
+    t = min(max(-(ax * dx + ay * dy) / (dx * dx + dy * dy + 1e-300), 0.0), 1.0)
+    x, y = ax + t * dx, ay + t * dy
+    return x * x + y * y, x, y
+
+
+@helper
+def touch(
+    pieces: Floats, near: Array, i: int, slab: Slab, dx: float, dy: float, limit: float
+) -> tuple[float, float, float]:
+    """Return how near a piece comes, seen from above, as the slab's origin moves by (dx, dy).
+
+    Only the part within the slab counts. The offset of its point nearest the origin follows.
+    """
+    x, y, slope_x, slope_y, ledges, low, stairs, high = slab
+    kind = pieces[i, KIND]
+    low = stairs if kind == FLOOR else ledges if kind == LEDGE else low
+    best = closest = np.inf
+    qx = qy = px = py = turn = 0.0
+    begun, inside = False, True
+    # The triangle's sides, each cut to the slab, run round the part within it. Going round until
+    # the first corner comes again closes that outline.
+    k, last = 0, 6
+    while k < last:
+        a, b = k // 2 % 3 * 3, (k // 2 + 1) % 3 * 3
+        ax, ay, bx, by = (
+            pieces[i, a] - x,
+            pieces[i, a + 1] - y,
+            pieces[i, b] - x,
+            pieces[i, b + 1] - y,
+        )
+        az = pieces[i, a + 2] - slope_x * ax - slope_y * ay
+        bz = pieces[i, b + 2] - slope_x * bx - slope_y * by
+        if (max(az, bz) >= low) & (min(az, bz) <= high):
+            z = bz if k & 1 else az
+            t = (k & 1) + (min(max(z, low), high) - z) / (bz - az + 1e-300)
+            cx, cy = ax + t * (bx - ax), ay + t * (by - ay)
+            if not begun:
+                begun, last = True, k + 7
+            elif (cx != px) | (cy != py):
+                gap, ox, oy = _offset(px, py, cx, cy)
+                if gap < closest:
+                    closest, qx, qy = gap, ox, oy
+                side = px * cy - py * cx
+                inside &= side >= -1e-9 * limit * limit
+                turn += side
+                if (dx != 0) | (dy != 0):
+                    gap = min(gap, _offset(px - dx, py - dy, cx - dx, cy - dy)[0])
+                    gap = min(gap, _offset(cx, cy, cx - dx, cy - dy)[0])
+                    beyond = (px - dx) * (cy - dy) - (py - dy) * (cx - dx)
+                    if (side * beyond < 0) & ((dx * py - dy * px) * (dx * cy - dy * cx) < 0):
+                        gap = 0.0
+                best = min(best, gap)
+            px, py = cx, cy
+        k += 1
+    if inside & (turn > 1e-6 * limit * limit):
+        return 0.0, 0.0, 0.0
+    best, top = math.sqrt(best), pieces[i, HIGH + 2]
+    if (best < limit) & (kind != LEDGE) & (top - slope_x * qx - slope_y * qy <= stairs):
+        on, tread = 1 + 0.05 * limit / math.sqrt(closest), 0.1 * (stairs - low)
+        if ground(pieces, near, x + qx * on, y + qy * on, top - tread, top + tread)[1]:
+            best = np.inf
+    return best, qx, qy
+
+
+@helper
+def obstacle(
+    pieces: Floats, near: Array, slab: Slab, dx: float, dy: float, limit: float
+) -> tuple[float, float, float]:
+    """Return `touch` for the nearest gathered piece, or `limit` if none is nearer. No slope."""
+    x, y, _, _, ledges, low, stairs, high = slab
+    x0, x1, y0, y1 = x + min(dx, 0.0), x + max(dx, 0.0), y + min(dy, 0.0), y + max(dy, 0.0)
+    qx = qy = 0.0
+    best = limit
+    for k in range(1, near[0]):
+        i = i64(near[k])
+        kind = pieces[i, KIND]
+        bottom = stairs if kind == FLOOR else ledges if kind == LEDGE else low
+        gx = max(max(pieces[i, 10] - x1, x0 - pieces[i, 13]), 0.0)
+        gy = max(max(pieces[i, 11] - y1, y0 - pieces[i, 14]), 0.0)
+        if (pieces[i, 15] >= bottom) & (pieces[i, 12] <= high) & (gx * gx + gy * gy < best * best):
+            gap, ox, oy = touch(pieces, near, i, slab, dx, dy, limit)
+            if gap < best:
+                best, qx, qy = gap, ox, oy
+    return best, qx, qy
+
+
+@helper
+def standing(body: Body, x: float, y: float, low: float, high: float) -> Slab:
+    """Return what the body fills while its feet are between two heights."""
+    stairs = body.step + body.radius * body.grade
+    top = high + body.height
+    return Slab(
+        x, y, 0.0, 0.0, low - stairs, low + body.step, low + min(stairs, 0.9 * body.height), top
+    )

@@ -1,0 +1,160 @@
+"""The built-in walker's moves: standing, walking, dropping and jumping."""
+
+import math
+
+import numpy as np
+
+from drillkit.nav._contact import Slab, World, gather, ground, obstacle, standing
+from drillkit.nav._jit import helper, shared
+
+FAILED, WALK, DROP, JUMP = -1, 0, 1, 2
+KINDS = ("walk", "drop", "jump")
+HUG = 1.08  # radii between a waypoint and the obstacle that it skirts
+RUN_OFF = 2.3  # radii from a waypoint at a ledge to where the body is clear of it
+CHORDS = 8  # in an arc
+
+Outcome = tuple[int, float, float, float]  # the kind of move or FAILED, and where it ended
+
+
+@helper
+def walk(world: World, x: float, y: float, z: float, to_x: float, to_y: float) -> Outcome:
+    """Walk straight, following the ground, and end on a floor."""
+    pieces, _, _, near, body = world
+    radius, dx, dy = body.radius, to_x - x, to_y - y
+    length = math.sqrt(dx * dx + dy * dy)
+    strides = int(length / (0.51 * radius)) + 1
+    dx, dy = dx / strides, dy / strides
+    climb = body.step + length / strides * body.grade
+    firm_z, firm, missed, gathered_z, ahead = z, True, False, z, 0
+    for left in range(strides, 0, -1):
+        if (ahead == 0) | (abs(z - gathered_z) > 0.5 * radius):
+            ahead, gathered_z = min(left, 8), z
+            far_x, far_y, margin = x + ahead * dx, y + ahead * dy, 1.1 * radius
+            gather(
+                world,
+                min(x, far_x) - margin,
+                min(y, far_y) - margin,
+                z - climb - body.step - radius * (0.5 + body.grade),
+                max(x, far_x) + margin,
+                max(y, far_y) + margin,
+                z + climb + body.height + 0.5 * radius,
+            )
+        ahead -= 1
+        next_z, firm = ground(pieces, near, x + dx, y + dy, z - climb, z + climb)
+        if (next_z == -np.inf) & (not missed):  # one stride may land on a crack
+            next_z, missed = z, True
+        else:
+            missed = False
+        if firm:
+            firm_z = next_z
+        slab = standing(body, x, y, min(z, next_z), max(z, next_z))
+        if (
+            abs(next_z - firm_z) > body.step
+            or obstacle(pieces, near, slab, dx, dy, radius)[0] < radius
+        ):
+            return FAILED, x, y, z
+        x, y, z = x + dx, y + dy, next_z
+    return WALK if firm else FAILED, to_x, to_y, z
+
+
+@shared
+def settle(
+    world: World, x: float, y: float, z: float, climb: float, pull: float
+) -> tuple[bool, float, float, float, float, float]:
+    """Find where to stand near a spot: pushed clear, or drawn to an obstacle within `pull`.
+
+    Return whether there is such a place, the place, and the direction away from the obstacle.
+    """
+    pieces, _, _, near, body = world
+    radius, away_x, away_y = body.radius, 0.0, 0.0
+    wide, deep = pull + 1.5 * radius, climb + body.step + 2 * radius * body.grade
+    gather(world, x - wide, y - wide, z - deep, x + wide, y + wide, z + deep + body.height)
+    from_x, from_y, from_z = x, y, z
+    for tries in range(5):
+        z, firm = ground(pieces, near, x, y, from_z - climb, from_z + climb)
+        if z == -np.inf or max(abs(x - from_x), abs(y - from_y)) > wide - HUG * radius:
+            break
+        gap, qx, qy = obstacle(pieces, near, standing(body, x, y, z, z), 0.0, 0.0, pull)
+        if gap >= (pull if tries == 0 else 1.01 * radius):
+            return firm, x, y, z, away_x, away_y
+        if gap < 1e-6 * radius:
+            break
+        away_x, away_y = -qx / gap, -qy / gap
+        x, y = x + qx + away_x * HUG * radius, y + qy + away_y * HUG * radius
+        pull = HUG * radius
+    return False, x, y, z, 0.0, 0.0
+
+
+@helper
+def arc(
+    kind: int, length: float, rise: float, radius: float, jump: float, chord: int
+) -> tuple[float, float]:
+    """Return how far along and how high a drop or a jump is at the end of one of its chords."""
+    if kind == DROP:
+        u, level = (chord - 1) / (CHORDS - 1), min(RUN_OFF * radius, length)
+        return level + u * (length - level), rise * u * u
+    u, lift = chord / CHORDS, 2 * (jump + math.sqrt(max(jump * (jump - rise), 0.0)))
+    return u * length, lift * u + (rise - lift) * u * u
+
+
+@shared
+def leap(world: World, x: float, y: float, z: float, to_x: float, to_y: float) -> Outcome:
+    """Drop to a spot, or failing that jump to it, as far as the walker may."""
+    pieces, _, _, near, body = world
+    radius, dx, dy = body.radius, to_x - x, to_y - y
+    length, wide = math.sqrt(dx * dx + dy * dy), 1.1 * radius
+    lowest = z - max(body.drop, body.step) * (1 + 1e-6)
+    gather(
+        world,
+        min(x, to_x) - wide,
+        min(y, to_y) - wide,
+        lowest - body.step - radius * body.grade,
+        max(x, to_x) + wide,
+        max(y, to_y) + wide,
+        z + body.jump + body.height,
+    )
+    to_z, firm = ground(pieces, near, to_x, to_y, lowest, z + max(body.jump, body.step))
+    landing = standing(body, to_x, to_y, to_z, to_z)
+    if not firm or length == 0 or obstacle(pieces, near, landing, 0.0, 0.0, radius)[0] < radius:
+        return FAILED, x, y, z
+    rise, dx, dy = to_z - z, dx / length, dy / length
+    for kind in range(DROP, JUMP + 1):
+        top = body.jump if kind == JUMP else 0.0
+        flight = math.sqrt(2 * top / body.gravity) + math.sqrt(2 * (top - rise) / body.gravity)
+        if kind == DROP:
+            clear = rise < -body.step and length <= 1.3 * RUN_OFF * radius + body.speed * flight
+        else:
+            clear = top > 0 and length <= body.speed * flight
+        along, up, chord = 0.0, 0.0, 0
+        while clear and chord < CHORDS:
+            chord += 1
+            onward, height = arc(kind, length, rise, radius, body.jump, chord)
+            low, high = z + min(up, height) + body.step, z + max(up, height) + body.height
+            slab = Slab(x + along * dx, y + along * dy, 0.0, 0.0, np.inf, low, low, high)
+            stride = onward - along
+            clear = obstacle(pieces, near, slab, stride * dx, stride * dy, radius)[0] >= radius
+            feet = z + height + 0.01 * radius  # they too must stay above the ground
+            clear &= ground(pieces, near, x + onward * dx, y + onward * dy, feet, high)[0] < feet
+            along, up = onward, height
+        if clear:
+            return kind, to_x, to_y, to_z
+    return FAILED, x, y, z
+
+
+@shared
+def walk_from_above(
+    world: World, x: float, y: float, z: float, to_x: float, to_y: float
+) -> Outcome:
+    """Walk from the ground that lies under a point."""
+    z = floor_under(world, x, y, z)[0]
+    if z == -np.inf:
+        return FAILED, x, y, z
+    return walk(world, x, y, z, to_x, to_y)
+
+
+@shared
+def floor_under(world: World, x: float, y: float, z: float) -> tuple[float, bool]:
+    """Return `ground` for the first surface under a point, which may be sunk a little."""
+    high, wide = z + max(world.body.step, 0.1 * world.body.height), 1e-6 * world.body.radius
+    gather(world, x - wide, y - wide, -np.inf, x + wide, y + wide, high)
+    return ground(world.pieces, world.near, x, y, -np.inf, high)

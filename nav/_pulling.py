@@ -1,0 +1,262 @@
+"""From a chain of waypoints to a taut line on the ground, by way of their clearings."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from drillkit.nav._astar import GOAL, PARENT, QUEUED, START
+from drillkit.nav._clearings import HEIGHTS, PITCH, RADIUS, SIDE, SIDES, SIZE, UNEVEN
+from drillkit.nav._jit import Array, Floats, helper, i64, kernel
+from drillkit.nav._moves import WALK
+
+FREE, NEAR_COST, BLOCKED = range(3)  # what run-time costs make of a waypoint
+GIVE = 1.5  # radii by which a route's end may lie outside the clearings
+OWNER = 3  # the column, after a corner's position, of the waypoint whose clearing holds it
+_HIDDEN, _LEVEL, _ROUGH = range(3)
+
+
+class Sizes(NamedTuple):
+    spacing: float
+    radius: float
+    height: float
+    step: float
+    up: int  # the level's own axis
+
+
+@helper
+def _span(
+    clearings: Array, u: int, x: float, y: float, dx: float, dy: float
+) -> tuple[float, float]:
+    """Return the part of a line inside a clearing. (x, y) is measured from its waypoint."""
+    along, off, radius = -(x * dx + y * dy), x * dy - y * dx, clearings[u, RADIUS]
+    if abs(off) >= radius:
+        return np.inf, -np.inf
+    half = math.sqrt(radius * radius - off * off)
+    low, high = along - half, along + half
+    for k in range(SIDE, SIDE + 3 * int(clearings[u, SIDES]), 3):
+        rate = clearings[u, k] * dx + clearings[u, k + 1] * dy
+        room = clearings[u, k + 2] - clearings[u, k] * x - clearings[u, k + 1] * y + 1e-5 * radius
+        if rate >= 0:
+            high = min(high, room / (rate + 1e-300))
+        else:
+            low = max(low, room / rate)
+    return low, high
+
+
+@helper
+def _height(clearings: Array, u: int, x: float, y: float, spacing: float) -> float:
+    """Return the ground's height in a clearing. All is measured from its waypoint."""
+    a, b = min(abs(x) / (PITCH * spacing), 1.2), min(abs(y) / (PITCH * spacing), 1.2)
+    centre, i, j = HEIGHTS + 4, 1 if x > 0 else -1, 3 if y > 0 else -3
+    beside = (1 - a) * clearings[u, centre + j] + a * clearings[u, centre + i + j]
+    return float((1 - b) * a * clearings[u, centre + i] + b * beside)
+
+
+@kernel
+def locate(
+    points: Floats,
+    clearings: Array,
+    cells: Array,
+    residents: Array,
+    flags: Array,
+    sizes: Sizes,
+    places: tuple[float, ...],
+    snap: float,
+    ends: Floats,
+    state: Array,
+) -> bool:
+    """Begin a search between two places, unless one is off the graph.
+
+    `ends` gets four corners: the start, the nearest spot to it in a clearing, and the same for the
+    goal in reverse.
+    """
+    spacing, radius, height, step, _ = sizes
+    side = int(math.sqrt(len(cells)))
+    wide = min(snap + SIZE * spacing, 0.5 * side * spacing)
+    for end in range(2):
+        x, y, z = places[3 * end], places[3 * end + 1], places[3 * end + 2]
+        best, outer, inner = np.inf, 3 * end, 1 + end
+        left, top = math.floor((x - wide) / spacing), math.floor((y - wide) / spacing)
+        across = int(2 * wide / spacing) + 2
+        for k in range(across * across):
+            cell = (top + k // across & side - 1) * side + (left + k % across & side - 1)
+            for slot in range(cells[cell], cells[cell + 1]):
+                u = i64(residents[slot])
+                px, py = x - points[u, 0], y - points[u, 1]
+                away = math.sqrt(px * px + py * py)
+                if away >= min(best, snap + SIZE * spacing):
+                    continue
+                qx, qy = px, py
+                for j in range(SIDE, SIDE + 3 * int(clearings[u, SIDES]), 3):
+                    over = clearings[u, j] * qx + clearings[u, j + 1] * qy - clearings[u, j + 2]
+                    qx -= max(over, 0.0) * clearings[u, j]
+                    qy -= max(over, 0.0) * clearings[u, j + 1]
+                length = math.sqrt(qx * qx + qy * qy) + 1e-300
+                room = _span(clearings, u, 0.0, 0.0, qx / length, qy / length)[1]
+                share = min(max(room, 0.0) / length, 1.0)
+                qx, qy = qx * share, qy * share
+                gap = math.sqrt((px - qx) * (px - qx) + (py - qy) * (py - qy))
+                floor = points[u, 2] + _height(clearings, u, qx, qy, spacing)
+                beyond = max(max(z - floor - 0.9 * height, floor - z - max(step, height / 2)), 0.0)
+                score = away + 4 * gap + max(abs(z - floor) - step, 0.0)
+                score += 0.5 * spacing * (flags[u] == BLOCKED)
+                if (score < best) & (gap <= snap) & (beyond <= max(snap - GIVE * radius, 0.0)):
+                    best, state[START + end] = score, u
+                    ends[inner, 0], ends[inner, 1] = points[u, 0] + qx, points[u, 1] + qy
+                    exact = (gap <= GIVE * radius) & (beyond == 0)
+                    ends[outer, 0] = x if exact else ends[inner, 0]
+                    ends[outer, 1] = y if exact else ends[inner, 1]
+                    ends[inner, 2] = ends[outer, 2] = floor
+                    ends[inner, OWNER] = ends[outer, OWNER] = u
+        if best == np.inf:
+            return False
+    state[QUEUED] = -1
+    return True
+
+
+class Ways(NamedTuple):
+    points: Floats
+    first: Array
+    targets: Array
+    kinds: Array
+    clearings: Array
+    flags: Array
+
+
+@helper
+def _sight(ways: Ways, line: Floats, a: int, b: int, layer: float) -> tuple[int, float]:
+    """Follow the straight way between two corners from clearing to clearing.
+
+    Return whether it is _HIDDEN, _LEVEL or _ROUGH, and what share of it was covered.
+    """
+    points, first, targets, kinds, clearings, flags = ways
+    x, y, u = line[a, 0], line[a, 1], int(line[a, OWNER])
+    dx, dy = line[b, 0] - x, line[b, 1] - y
+    length = math.sqrt(dx * dx + dy * dy) + 1e-300
+    dx, dy, slack = dx / length, dy / length, 1e-4 * layer
+    if flags[u]:
+        return _HIDDEN, 0.0
+    reached = max(_span(clearings, u, x - points[u, 0], y - points[u, 1], dx, dy)[1], 0.0)
+    rough = clearings[u, UNEVEN] > 0
+    while reached < length - slack:
+        best, onward = reached + slack, -1
+        for edge in range(first[u], first[u + 1]):
+            v = i64(targets[edge])
+            px, py, radius = x - points[v, 0], y - points[v, 1], clearings[v, RADIUS]
+            if (abs(px * dy - py * dx) < radius) & (radius - px * dx - py * dy > best):
+                low, high = _span(clearings, v, px, py, dx, dy)
+                if (low <= reached + slack) & (high > best) & (kinds[edge] + flags[v] == 0):
+                    best, onward = high, v
+        if onward < 0:
+            return _HIDDEN, reached / length
+        u, reached = onward, best
+        rough |= (clearings[u, UNEVEN] > 0) | (abs(points[u, 2] - line[a, 2]) > 100 * slack)
+    if u != line[b, OWNER]:  # it may have ended on another floor
+        joined = False
+        for edge in range(first[u], first[u + 1]):
+            joined |= (targets[edge] == line[b, OWNER]) & (kinds[edge] == WALK)
+        if not joined or flags[int(line[b, OWNER])]:
+            return _HIDDEN, 1.0
+    return _ROUGH if rough else _LEVEL, 1.0
+
+
+@kernel
+def pull(
+    ways: Ways,
+    sizes: Sizes,
+    nodes: Floats,
+    state: Array,
+    line: Floats,
+    chain: Array,
+    out: Floats,
+) -> tuple[int, int, float, bool]:
+    """Turn a finished search into points, each with the kind of move that leads to it.
+
+    `line` starts with the four rows from `locate`. Return how many waypoints are in `chain`, goal
+    first, how many points are in `out`, their length, and whether any move is not a walk.
+    """
+    points, first, targets, kinds, clearings, _ = ways
+    spacing, radius, height, _, up = sizes
+    count, u = 0, state[GOAL]
+    while u >= 0:
+        chain[count], u, count = u, int(nodes[u, PARENT]), count + 1
+    # The corners run from row 0 to row `last`. Each names the NEXT one kept, and what lies between.
+    last, next_, way = count + 3, 4, 5
+    for column in range(4):
+        line[last, column], line[last - 1, column] = line[3, column], line[2, column]
+    for k in range(count):
+        u = chain[count - 1 - k]
+        line[k + 2, 0], line[k + 2, 1], line[k + 2, 2] = points[u, 0], points[u, 1], points[u, 2]
+        line[k + 2, OWNER] = u
+    line[0, next_], line[1, next_], line[last - 1, next_] = 1, last - 1, last
+    line[0, way] = line[last - 1, way] = _LEVEL
+
+    # Split each stretch that is not in sight at the corner that strays most from it.
+    a = i64(1)
+    while a < last - 1:
+        b = int(line[a, next_])
+        line[a, way] = _sight(ways, line, a, b, height)[0]
+        if (line[a, way] != _HIDDEN) | (b == a + 1):
+            a = b
+            continue
+        dx, dy, most, split = line[b, 0] - line[a, 0], line[b, 1] - line[a, 1], -1.0, a + 1
+        for k in range(a + 1, b):
+            px, py = line[k, 0] - line[a, 0], line[k, 1] - line[a, 1]
+            t = min(max((px * dx + py * dy) / (dx * dx + dy * dy + 1e-300), 0.0), 1.0)
+            stray = (px - t * dx) * (px - t * dx) + (py - t * dy) * (py - t * dy)
+            if stray > most:
+                most, split = stray, k
+        line[a, next_], line[split, next_] = split, b
+    # Then drop each corner whose neighbours see each other.
+    a = i64(1)
+    while line[a, next_] < last - 1:
+        b = int(line[int(line[a, next_]), next_])
+        seen = _sight(ways, line, a, b, height)[0]
+        if seen != _HIDDEN:
+            line[a, next_], line[a, way] = b, seen
+        else:
+            a = int(line[a, next_])
+
+    # Lay it on the ground, with a point wherever a straight line would stray from that.
+    out[0, 0], out[0, 3 - up], out[0, up], out[0, 3] = line[0, 0], line[0, 1], line[0, 2], WALK
+    a, size, total, leaps = 0, 1, 0.0, False
+    while a < last:
+        b, u, kind = int(line[a, next_]), int(line[a, OWNER]), WALK
+        if (line[a, way] == _HIDDEN) & (u != line[b, OWNER]):
+            for edge in range(first[u], first[u + 1]):
+                if targets[edge] == line[b, OWNER]:
+                    kind = i64(kinds[edge])
+        leaps |= kind != WALK
+        dx, dy = line[b, 0] - line[a, 0], line[b, 1] - line[a, 1]
+        length, steps = math.sqrt(dx * dx + dy * dy), 1
+        if (line[a, way] != _LEVEL) & (kind == WALK) & (clearings[u, RADIUS] > 0):
+            steps = int(length / (PITCH * spacing)) + 1
+        since, low, high = 0, -np.inf, np.inf
+        x, y, z = line[a, 0], line[a, 1], line[a, 2]
+        for k in range(1, steps + 2):  # each round decides on the point before
+            px, py, pz = line[b, 0], line[b, 1], line[b, 2]
+            if k < steps:
+                px, py = line[a, 0] + dx * k / steps, line[a, 1] + dy * k / steps
+                ox, oy, around = px - points[u, 0], py - points[u, 1], u
+                if ox * ox + oy * oy > PITCH * PITCH * spacing * spacing:
+                    for edge in range(first[around], first[around + 1]):
+                        v = i64(targets[edge])
+                        vx, vy = px - points[v, 0], py - points[v, 1]
+                        if (vx * vx + vy * vy < ox * ox + oy * oy) & (kinds[edge] == WALK):
+                            u, ox, oy = v, vx, vy
+                pz = points[u, 2] + _height(clearings, u, ox, oy, spacing)
+            if (k > steps) | (not low <= (pz - out[size - 1, up]) / (k - since) <= high):
+                ox, oy, oz = x - out[size - 1, 0], y - out[size - 1, 3 - up], z - out[size - 1, up]
+                gone = math.sqrt(ox * ox + oy * oy + oz * oz)
+                if gone > 1e-5 * radius:
+                    total, size = total + gone, size + 1
+                    out[size - 1, 3] = kind
+                if (size > 1) | (gone == 0):
+                    out[size - 1, 0], out[size - 1, 3 - up], out[size - 1, up] = x, y, z
+                since, low, high = k - 1, -np.inf, np.inf
+            x, y, z = px, py, pz
+            low = max(low, (z - out[size - 1, up] - 0.15 * radius) / (k - since))
+            high = min(high, (z - out[size - 1, up] + 0.15 * radius) / (k - since))
+        a = b
+    return count, size, total, leaps
