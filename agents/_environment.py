@@ -339,7 +339,7 @@ class Environment:
         if order != "nearest":
             found = [(entity._rank, entity) for _, entity in found]
         found.sort(reverse=True)
-        index = len(found)
+        index = len(found) if sender is not None and kind in (sender._kind, None) else 0
         while index:  # the sender is seldom far from the end
             index -= 1
             if found[index][1] is sender:

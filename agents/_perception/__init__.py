@@ -1,0 +1,1 @@
+"""What a character can see, and when it notices."""

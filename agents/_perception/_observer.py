@@ -1,0 +1,117 @@
+"""Turning glimpses into noticing, as time passes."""
+
+import math
+import random
+from collections.abc import Iterable
+from functools import lru_cache
+
+from drillkit._errors import InputError
+from drillkit.agents._clock import SLACK
+from drillkit.agents._perception._sight import Sight
+from drillkit.agents._perception._target import Target, foot
+from drillkit.agents._perception._values import EYE_HEIGHT, Point, number, point, upright
+
+
+class Observer:
+    """One character's eyes.
+
+    Chance enters as one draw for each observer and target, made from `seed` and the two ids. A
+    target is noticed when the chance so far passes the draw, so the frame rate makes no difference.
+    It then stays seen for as long as it shows well enough for that draw. After `memory` seconds
+    in which it does not, the search for it starts again.
+
+    >>> from drillkit.agents import ExposureSight
+    >>> from drillkit.nav import Level
+    >>> guard = Observer("guard", ExposureSight(Level.from_tiles(["....."])), fov=120)
+    >>> thief = Target("thief", (4.5, 0.5))
+    >>> guard.watch((0.5, 0.5), [thief], 30.0, facing=(-1, 0))
+    []
+    >>> guard.watch((0.5, 0.5), [thief], 30.0, facing=(1, 0))
+    ['thief']
+    """
+
+    def __init__(
+        self,
+        id: str,
+        sight: Sight,
+        *,
+        seed: int = 0,
+        eye_height: float = EYE_HEIGHT,
+        fov: float = 180.0,
+        range: float = math.inf,
+        memory: float = 5.0,
+    ) -> None:
+        if not isinstance(id, str) or not isinstance(sight, Sight):
+            raise InputError("an observer needs an id, as text, and a sight such as ExposureSight")
+        self.id, self.sight, self.seed = id, sight, seed
+        self.eye_height = number("eye_height", eye_height, zero=True)  # above its position
+        self.fov = number("fov", fov, most=360)  # degrees from left to right, given a `facing`
+        self.range = number("range", range, most=math.inf)  # beyond this it does not look
+        self.memory = number("memory", memory, zero=True, most=math.inf)
+        self._time = 0.0
+        self._searches: dict[str, tuple[float, float]] = {}  # effort so far, and when it was last
+
+    def watch(
+        self,
+        position: Iterable[float],
+        targets: Iterable[Target],
+        dt: float,
+        *,
+        facing: Iterable[float] | None = None,
+    ) -> list[str]:
+        """Look for `dt` seconds, standing at a position. Return the ids of the targets now seen.
+
+        Without `facing`, a direction, it looks all round.
+        """
+        dt, up = number("dt", dt, zero=True), self.sight.up
+        x, y, z = upright(point("the position", position), up)
+        eye = x, y, z + self.eye_height
+        ahead = None if facing is None else upright(point("facing", facing), up)
+        if ahead is not None and not (ahead[0] or ahead[1]):
+            raise InputError(f"facing must point somewhere along the ground, unlike {facing!r}")
+        oldest, now = self._time - self.memory - SLACK, self._time + dt
+        before = {id: each for id, each in self._searches.items() if each[1] >= oldest}
+        searches, seen = dict(before), []
+        for target in _by_id(targets):
+            if not self._covers(eye, ahead, target):
+                continue
+            glimpse = self.sight.look(upright(eye, up), target)
+            draw = _draw(self.seed, self.id, target.id)
+            if draw >= glimpse.chance:
+                continue
+            effort = before.get(target.id, (0.0, now))[0]
+            effort += glimpse.rate * dt if glimpse.rate < math.inf else math.inf
+            if draw < glimpse.chance * -math.expm1(-effort):
+                effort = math.inf
+                seen.append(target.id)
+            searches[target.id] = effort, now
+        self._searches, self._time = searches, now
+        return seen
+
+    def _covers(self, eye: Point, ahead: Point | None, target: Target) -> bool:
+        """Tell whether any of a target is within range and within the field of view."""
+        x, y, z = foot(target, self.sight.up)
+        x, y, radius = x - eye[0], y - eye[1], target.width / 2
+        ground = math.hypot(x, y)
+        rise = max(z - eye[2], eye[2] - z - target.height, 0)
+        if math.hypot(max(ground - radius, 0), rise) > self.range:
+            return False
+        if ahead is None or ground <= radius:
+            return True
+        off = abs(math.atan2(ahead[0] * y - ahead[1] * x, ahead[0] * x + ahead[1] * y))
+        return math.degrees(off - math.asin(radius / ground)) <= self.fov / 2
+
+
+def _by_id(targets: Iterable[Target]) -> Iterable[Target]:
+    found: dict[str, Target] = {}
+    for target in targets if isinstance(targets, Iterable) else [targets]:
+        if not isinstance(target, Target):
+            raise InputError(f"give a list of Target(id, position) to watch, not {target!r:.100}")
+        if found.setdefault(target.id, target) is not target:
+            raise InputError(f"two targets have the id {target.id!r}; give each its own")
+    return found.values()
+
+
+@lru_cache(maxsize=4096)
+def _draw(seed: int, observer: str, target: str) -> float:
+    return random.Random(f"{seed} {len(observer)} {observer} {target}").random()

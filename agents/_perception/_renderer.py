@@ -1,0 +1,70 @@
+"""Ray-casting a small picture of a target in a level."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from drillkit._errors import InputError
+from drillkit.agents._perception._picture import Picture
+from drillkit.agents._perception._target import Target, View, level_axes, rgb
+from drillkit.agents._perception._values import EYE_HEIGHT, check_level, point, upright
+
+if TYPE_CHECKING:
+    from drillkit.nav import Level
+
+MARGIN = 0.6  # of background around the target, as a part of its half size
+AMBIENT = 0.55  # the light on a face that is turned away from the sun
+SUN = np.array([0.48, 0.36, 0.8])  # the way to it, height last
+
+
+class Renderer:
+    """Renders a target tightly from an eye, with matt surfaces, one sun and no shadows.
+
+    `colours` is linear RGB for the whole level, or a row for each of its faces. The picture's
+    longer side has `pixels` pixels.
+    """
+
+    def __init__(
+        self,
+        level: Level,
+        *,
+        colours: ArrayLike = (0.4, 0.4, 0.4),
+        sky: Sequence[float] = (0.55, 0.7, 0.9),
+        pixels: int = 48,
+    ) -> None:
+        self.level = check_level(level)
+        self._sky = rgb("sky", sky)
+        try:
+            self._colours = np.broadcast_to(np.array(colours, np.float64), level.faces.shape)
+        except (TypeError, ValueError):
+            self._colours = np.array([np.nan])
+        if not ((self._colours >= 0) & (self._colours <= 1e6)).all():
+            raise InputError(
+                f"colours must be one RGB triple, or one for each of the {len(level.faces):,} faces"
+            )
+        if not isinstance(pixels, int) or not 8 <= pixels <= 1024:
+            raise InputError(f"pixels must be a whole number from 8 to 1024, not {pixels!r}")
+        self._pixels = pixels
+
+    def __call__(self, eye: Iterable[float], target: Target) -> Picture:
+        """Return the picture. An eye given as a pair is 1.6 above height 0."""
+        origin = upright(point("the eye", eye), self.level.up, EYE_HEIGHT)
+        view = View(origin, target, self.level.up, self._pixels, MARGIN)
+        axes = level_axes(self.level.up)
+        hits = self.level.cast(np.array(origin)[axes], view.rays[:, axes])
+        depth = hits.distance / np.linalg.norm(view.rays, axis=1)
+        normals, colour = hits.normal[:, axes], self._colours[hits.triangle]
+        parts = view.meet()
+        own = parts.min(axis=0)
+        shown = own < depth
+        depth[shown], colour[shown] = own[shown], target.colour
+        points = view.rays[shown] * own[shown, None]
+        normals[shown] = view.normals(points, parts[:, shown].argmin(axis=0))
+        colour *= AMBIENT + (1 - AMBIENT) * np.maximum(normals @ SUN, 0)[:, None]
+        colour[depth == np.inf] = self._sky
+        buffers = colour.reshape(*view.shape, 3), shown.reshape(view.shape)
+        return Picture(*buffers, depth.reshape(view.shape), fov=view.fov)

@@ -1,0 +1,126 @@
+"""Three ways to judge how well a target shows, from the cheapest to the truest."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from drillkit._errors import InputError
+from drillkit.agents._perception._acquire import Acquire, Glimpse
+from drillkit.agents._perception._picture import Picture
+from drillkit.agents._perception._renderer import Renderer
+from drillkit.agents._perception._target import Target, View, foot, level_axes
+from drillkit.agents._perception._values import (
+    EYE_HEIGHT,
+    Point,
+    check_level,
+    number,
+    point,
+    upright,
+)
+
+if TYPE_CHECKING:
+    from drillkit.nav import Level
+
+SAMPLES = 32  # rows of rays over a figure, so about four over its head
+OUTLINE = 0.67  # the part of its bounding rectangle that a figure fills
+
+
+class Sight(ABC):
+    """A way of seeing. It keeps no state, so any number of `Observer`s can share one."""
+
+    up: str  # the vertical axis, "y" or "z"
+
+    @abstractmethod
+    def look(self, eye: Iterable[float], target: Target) -> Glimpse:
+        """Judge how well a target shows. An eye given as a pair is 1.6 above height 0."""
+
+    def _ends(self, eye: Iterable[float], target: Target, height: float) -> tuple[Point, Point]:
+        """Return the eye, and the point at a part of the target's height, heights last."""
+        x, y, z = foot(target, self.up)
+        origin = upright(point("the eye", eye), self.up, EYE_HEIGHT)
+        return origin, (x, y, z + height * target.height)
+
+
+class LineOfSight(Sight):
+    """One ray, to a part `aim` of the target's height. If it is clear, the target is seen at once.
+
+    >>> from drillkit.nav import Level
+    >>> sight = LineOfSight(Level.from_tiles(["..#..", "....."]))
+    >>> sight.look((0.5, 0.5), Target("ann", (4.5, 0.5))).chance
+    0.0
+    """
+
+    def __init__(self, level: Level, *, aim: float = 0.97) -> None:
+        self.level, self.up = check_level(level), level.up
+        self.aim = number("aim", aim, zero=True, most=1)
+
+    def look(self, eye: Iterable[float], target: Target) -> Glimpse:
+        origin, head = self._ends(eye, target, self.aim)
+        if not self.level.visible(upright(origin, self.up), upright(head, self.up)):
+            return Glimpse(0.0, math.dist(origin, head), target.contrast, 0.0, 0.0)
+        area = OUTLINE * target.height * target.width
+        return Glimpse(area, math.dist(origin, head), target.contrast, 1.0, math.inf)
+
+
+class ExposureSight(Sight):
+    """Measures the target's exposed area with rays, and takes its `contrast` as given.
+
+    >>> from drillkit.nav import Level
+    >>> sight = ExposureSight(Level.from_tiles(["..=.."], walls={"=": 1.2}))
+    >>> glimpse = sight.look((0.5, 0.5), Target("ann", (4.5, 0.5)))
+    >>> round(glimpse.area, 1), round(glimpse.within(2.0), 2)
+    (0.3, 0.44)
+    """
+
+    def __init__(self, level: Level, model: Acquire | None = None) -> None:
+        self.level, self.up, self.model = check_level(level), level.up, _model(model)
+
+    def look(self, eye: Iterable[float], target: Target) -> Glimpse:
+        origin, _ = self._ends(eye, target, 0.5)
+        view = View(origin, target, self.up, SAMPLES, 0.0)
+        depths = view.meet().min(axis=0)
+        met = depths < np.inf
+        depths, axes = depths[met], level_axes(self.up)
+        points = view.rays[met] * depths[:, None] + origin
+        depths = depths[self.level.visible(upright(origin, self.up), points[:, axes])]
+        return self.model.glimpse(float(depths @ depths) * view.pixel, view.range, target.contrast)
+
+
+class RenderedSight(Sight):
+    """Measures both area and contrast in a small picture of the target.
+
+    `render(eye, target)` returns a `Picture`. It is a `Renderer`, or a function that asks your
+    engine; for that, `up` names the vertical axis. A level stands for its default `Renderer`.
+    """
+
+    def __init__(
+        self,
+        render: Level | Callable[[Point, Target], Picture],
+        model: Acquire | None = None,
+        *,
+        up: Literal["y", "z"] = "y",
+    ) -> None:
+        if up not in ("y", "z"):
+            raise InputError(f"up must be 'y' or 'z', not {up!r}")
+        self.render = render if callable(render) else Renderer(render)
+        self.up = self.render.level.up if isinstance(self.render, Renderer) else up
+        self.model = _model(model)
+
+    def look(self, eye: Iterable[float], target: Target) -> Glimpse:
+        origin, middle = self._ends(eye, target, 0.5)
+        picture = self.render(upright(origin, self.up), target)
+        if not isinstance(picture, Picture):
+            raise InputError(f"render must return a Picture, not {picture!r:.100}")
+        range = picture.range if picture.area else math.dist(origin, middle)
+        return self.model.glimpse(picture.area, range, picture.contrast)
+
+
+def _model(model: Acquire | None) -> Acquire:
+    if not isinstance(model, Acquire | None):
+        raise InputError(f"the model must be an Acquire(), not {model!r:.100}")
+    return model or Acquire()
