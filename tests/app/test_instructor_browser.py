@@ -112,6 +112,31 @@ def test_an_admin_signs_in_reloads_goes_back_and_signs_out(page, school):
     expect(page.get_by_role("alert")).to_have_text("You are signed out.")
 
 
+def test_history_works_for_someone_who_clicks_while_the_script_loads(page, school):
+    school.play("ann", 1)
+    heading, held = page.get_by_role("heading", level=1), []
+    page.goto(f"{school.url}/instructor")
+    page.route("**/instructor.js", lambda route: held.append(route))
+
+    def slowly(action, title):
+        action()
+        eventually(lambda: page.wait_for_timeout(0) or held)
+        assert page.get_by_role("link").count() == 0  # following one now would break Back
+        page.evaluate("0")  # which counts as a click: a form sent after one adds to the history
+        held.pop().continue_()
+        expect(heading).to_have_text(title)
+        page.wait_for_load_state()
+
+    def follow(role, name):
+        return lambda: page.get_by_role(role, name=name).click(no_wait_after=True)
+
+    page.get_by_label("Admin token").fill(ADMIN)
+    slowly(follow("button", "Sign in"), "Assignments")
+    slowly(follow("link", "Alarm"), "Alarm (week1)")
+    slowly(lambda: page.go_back(wait_until="commit"), "Assignments")
+    slowly(lambda: page.go_forward(wait_until="commit"), "Alarm (week1)")
+
+
 def test_the_pages_work_without_scripts(browser, school):
     school.play("ann", 1)
     with browser.new_context(java_script_enabled=False) as context:

@@ -19,6 +19,20 @@ from tests.support.server import eventually
 OTHER = TEXT.replace("drills/alarm", "drills/other")
 TEACHER = {CLAIM + "roles": [ROLE + "membership#Instructor"]}
 
+# Adds the frame of the platform's storage, which gives nothing back while it is `busy`.
+LATE_STORAGE = """() => {
+  const box = Object.assign(document.createElement("iframe"), {name: "missing"});
+  document.body.append(box);
+  window.busy = true;
+  box.contentWindow.addEventListener("message", (event) => {
+    window.asked ||= event.data.subject === "lti.get_data";
+    if (window.asked && busy) event.stopImmediatePropagation();
+  });
+  return fetch("/storage").then((answer) => answer.text()).then((html) => {
+    box.contentWindow.eval(html.replace(/<.?script>/g, ""));
+  });
+}"""
+
 
 def refusal(answer, status=400):
     assert answer.status_code == status, answer.text
@@ -198,6 +212,22 @@ def test_without_cookies_the_platforms_storage_or_a_new_window_is_used(
             frame = window.value
         assert play_in(frame, 1)["grade"]["score"] == 1
     assert visited.count(f"{tool.url}/lti/launch") == (0 if target == "missing" else 2)
+
+
+def test_a_platforms_storage_that_is_slow_is_waited_for(
+    start_tool, lms, game, strict_browser, play_in
+):
+    tool = start_tool(game=game)
+    with strict_browser(no_cookies=(tool.url, lms.url)) as page:
+        page.clock.install()
+        page.goto(f"{lms.url}/course?tool={tool.url}&target=missing")
+        frame = page.frame_locator("#tool")
+        frame.get_by_role("button", name="Open in a new window").wait_for()
+        page.evaluate(LATE_STORAGE)
+        page.wait_for_function("window.asked")
+        page.clock.run_for(10_000)
+        page.evaluate("busy = false")
+        assert play_in(frame, 1)["grade"]["score"] == 1
 
 
 def test_the_platforms_keys_are_fetched_again_when_they_change(tool, lms, monkeypatch):

@@ -1,24 +1,36 @@
 // The pages work without this. It shows local times, and makes Reload and Back work: a page that
 // was posted to keeps its key in its own history entry, which no address and no other site shows.
+// It runs before the page shows any link, so that none can be followed until the key is kept.
+
+function showLocalTimes() {
+  const local = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+  for (const time of document.querySelectorAll("time[data-seconds]")) {
+    time.title = time.textContent;
+    time.textContent = local.format(1000 * time.dataset.seconds);
+  }
+}
+
+// Not by sending a form: after any click or key, that adds an entry and drops those ahead of it.
+async function showAgain({ key, address }) {
+  document.body.replaceChildren();
+  try {
+    const body = new URLSearchParams({ key });
+    const answer = await fetch(address, { method: "POST", body, headers: { Accept: "text/html" } });
+    const page = new DOMParser().parseFromString(await answer.text(), "text/html");
+    document.documentElement.replaceWith(page.documentElement);
+  } catch {
+    document.body.replaceChildren("The server cannot be reached. Reload this page to try again.");
+  }
+  showLocalTimes();
+  document.getElementById(location.hash.slice(1))?.scrollIntoView();
+}
 
 const go = document.getElementById("go");
 
 if (go) {
   const address = go.getAttribute("action");
   history.replaceState({ key: go.elements.key.value, address }, "", address + location.hash);
+  addEventListener("DOMContentLoaded", showLocalTimes);
 } else if (history.state?.key) {
-  const form = Object.assign(document.createElement("form"), {
-    method: "post",
-    action: history.state.address + location.hash,
-  });
-  const key = { type: "hidden", name: "key", value: history.state.key };
-  form.append(Object.assign(document.createElement("input"), key));
-  document.body.replaceChildren(form);
-  form.submit(); // before the page has loaded, so this replaces its entry
-}
-
-const local = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
-for (const time of document.querySelectorAll("time[data-seconds]")) {
-  time.title = time.textContent;
-  time.textContent = local.format(1000 * time.dataset.seconds);
+  addEventListener("DOMContentLoaded", () => showAgain(history.state));
 }

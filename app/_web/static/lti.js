@@ -1,29 +1,43 @@
 // The LTI pages: the platform's storage, the answer to Deep Linking, and the end of registration.
-const PATIENCE = 2500; // ms for the platform to answer
+const AGAIN = 500; // ms between questions to the platform
+const OFFER = 2500; // ms of its silence, after which a new window is offered too
+const PATIENCE = 45_000; // ms for it to answer; some platforms' launches last only a minute
 const platform = window.parent === window ? window.opener : window.parent;
 const byId = (id) => document.getElementById(id);
 
-// Ask the platform's storage. Only a frame of its own origin gets the question or may answer.
+// Ask the platform's storage until it answers, as its frame may be slow to load or not there yet.
+// Only a frame of its own origin gets the question or may answer.
 function ask({ frame, origin, key }, subject, value) {
+  let timer;
   return new Promise((resolve, reject) => {
     const id = `${subject}-${key}`;
-    const target = frame === "_parent" ? platform : platform.frames[frame];
-    const send = () => target.postMessage({ subject, message_id: id, key, value }, origin);
+    const send = () => {
+      try {
+        const target = frame === "_parent" ? platform : platform.frames[frame];
+        target.postMessage({ subject, message_id: id, key, value }, origin);
+      } catch {
+        // There is no such frame so far.
+      }
+    };
     addEventListener("message", ({ data, origin: from }) => {
       if (from !== origin || data?.message_id !== id) return;
       if (data.subject === `${subject}.response`) (data.error ? reject : resolve)(data.value);
     });
     send();
-    setTimeout(send, PATIENCE / 3); // its frame may still have been loading
+    timer = setInterval(send, AGAIN);
     setTimeout(reject, PATIENCE);
-  });
+  }).finally(() => clearInterval(timer));
 }
 
 if (byId("put")) {
   const storage = byId("put").dataset;
+  const offerWindow = () => (byId("fallback").hidden = false);
+  let elsewhere = false; // a late answer must not open the game here as well
+  byId("fallback").addEventListener("submit", () => (elsewhere = true));
+  setTimeout(offerWindow, OFFER);
   ask(storage, "lti.put_data", storage.secret).then(
-    () => location.replace(storage.next),
-    () => (byId("fallback").hidden = false),
+    () => elsewhere || location.replace(storage.next),
+    offerWindow,
   );
 }
 
