@@ -3,8 +3,10 @@
 from drillkit.agents._chart import State, StateChart, Transition
 from drillkit.agents._entity import Entity
 from drillkit.agents._environment import Environment
+from drillkit.agents._executor import Executor
 from drillkit.agents._machine import StateMachine
 from drillkit.agents._message import Message
+from drillkit.agents._operator import Operator
 from drillkit.agents._perception._acquire import Acquire, Glimpse
 from drillkit.agents._perception._observer import Observer
 from drillkit.agents._perception._picture import Picture
@@ -12,24 +14,37 @@ from drillkit.agents._perception._renderer import Renderer
 from drillkit.agents._perception._sight import ExposureSight, LineOfSight, RenderedSight, Sight
 from drillkit.agents._perception._target import Target
 from drillkit.agents._scene import Scene
+from drillkit.agents._script import Script
+from drillkit.agents._search import Plan, PlanSearch, SearchLimitError, SearchStatus
+from drillkit.agents._status import Status
+from drillkit.agents._tokens import ScriptError
 
 __all__ = [
     "Acquire",
     "Entity",
     "Environment",
+    "Executor",
     "ExposureSight",
     "Glimpse",
     "LineOfSight",
     "Message",
     "Observer",
+    "Operator",
     "Picture",
+    "Plan",
+    "PlanSearch",
     "RenderedSight",
     "Renderer",
     "Scene",
+    "Script",
+    "ScriptError",
+    "SearchLimitError",
+    "SearchStatus",
     "Sight",
     "State",
     "StateChart",
     "StateMachine",
+    "Status",
     "Target",
     "Transition",
 ]

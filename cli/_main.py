@@ -7,7 +7,19 @@ import warnings
 import typer
 
 from drillkit import DrillkitError, DrillkitWarning
-from drillkit.cli import _client, _data, _demo, _grade, _learn, _lms, _lti, _package, _serve, _tutor
+from drillkit.cli import (
+    _agents,
+    _client,
+    _data,
+    _demo,
+    _grade,
+    _learn,
+    _lms,
+    _lti,
+    _package,
+    _serve,
+    _tutor,
+)
 from drillkit.cli._logs import reads_logs
 from drillkit.cli._output import note
 
@@ -27,6 +39,7 @@ app.add_typer(_tutor.app, name="tutor")
 for command in (_lti.register, _lti.keys, _lti.doctor):
     _lms.app.command()(command)
 app.add_typer(_lms.app, name="lms")
+app.add_typer(_agents.app, name="agents")
 app.add_typer(_data.app, name="data")
 
 

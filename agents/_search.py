@@ -1,0 +1,133 @@
+"""The search for the cheapest plan, in slices that fit a frame."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+from drillkit import DrillkitError
+from drillkit.agents._astar import AStar
+from drillkit.agents._bits import members
+from drillkit.agents._counts import check_count
+from drillkit.agents._landmarks import Relaxation
+from drillkit.agents._obstacles import obstacles
+from drillkit.agents._operator import Operator, Value
+from drillkit.agents._problem import Problem
+from drillkit.agents._space import Space
+
+LIMIT = 500_000  # states
+BLIND_NODES = 24  # most searches end within these, sooner than landmarks could be found
+HEAD_START = 2048  # nodes with the start's landmarks, before the deep search joins in
+TURNS = 1024, 32  # nodes for each of the two in turn; a deep one costs about ten times as much
+ENDLESS = 2**30 - 1
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """The cheapest way to a goal. It has no steps if the goal holds already."""
+
+    steps: list[str]  # operators' names, in order
+    cost: float
+
+
+class SearchStatus(StrEnum):
+    """How far a search has come."""
+
+    SEARCHING = "searching"
+    FOUND = "found"
+    NO_PLAN = "no_plan"  # there is none
+    LIMIT = "limit"  # the search gave up, and there may or may not be one
+
+
+class SearchLimitError(DrillkitError):
+    """A search met its limit of states before it found a plan or proved that there is none."""
+
+
+_SEARCHING, _FOUND, _NO_PLAN, _LIMIT = SearchStatus
+
+
+class PlanSearch:
+    """A search that the game advances a little in each frame. `Script.search` starts one.
+
+    Its result does not depend on how the work was sliced.
+    """
+
+    def __init__(self, problem: Problem, facts: Mapping[str, Value], limit: int) -> None:
+        self.status = _SEARCHING
+        self.plan: Plan | None = None
+        self.nodes = 0  # the work done so far
+        self._problem, self._facts, self._limit = problem, facts, check_count("limit", limit)
+        self._operators: list[Operator] = []  # the plan's; several may share a name
+        self._start()
+
+    def _start(self) -> None:
+        self._space = Space(self._problem, self._facts)
+        self._run, self._turn = AStar(self._problem, self._space, self._limit), BLIND_NODES
+        self._later = _turns(self._problem, self._space, self._limit)
+
+    def advance(self, max_nodes: int | None = None) -> SearchStatus:
+        """Search on, to the end or for at most `max_nodes` nodes, and return the status."""
+        stop = None if max_nodes is None else self.nodes + check_count("max_nodes", max_nodes)
+        while self.status is _SEARCHING and self.nodes != stop:
+            if not self._turn:
+                self._run, self._turn = next(self._later)
+            run = self._run
+            try:
+                done = run.advance(min(self._turn, stop - self.nodes) if stop else self._turn)
+            except BaseException:  # from a cost function; half a node must not pass for a whole
+                self._start()
+                raise
+            self.nodes += done
+            self._turn -= done
+            if run.ended:
+                self._later = iter(())
+                self.status = _LIMIT if run.gave_up else _NO_PLAN
+                if run.steps is not None:
+                    self._operators = [self._problem.operators[index] for index in run.steps]
+                    names = [each.name for each in self._operators]
+                    self.status, self.plan = _FOUND, Plan(names, run.cost)
+        return self.status
+
+    @property
+    def unreachable(self) -> list[str]:
+        """If there is no plan, what cannot be reached: from the goal back to the causes."""
+        return self._obstacles[0] if self.status is _NO_PLAN else []
+
+    @property
+    def reason(self) -> str | None:
+        """Why the search has ended without a plan, in words."""
+        if self.status is _LIMIT:
+            return (
+                f"the search met its limit of {self._limit:,} states, so there may or may not be "
+                "a plan; bound each number that can grow or fall for ever with a precondition, "
+                "or raise the limit"
+            )
+        return self._obstacles[1] if self.status is _NO_PLAN else None
+
+    @cached_property
+    def _obstacles(self) -> tuple[list[str], str]:
+        problem, space, tried = self._problem, self._space, self._run.tried
+        reached = Relaxation(problem, space.start).reachable
+        if not self._run.deep and not problem.goal & ~reached:  # it has been through every state
+            tests = (1 << problem.width) - (1 << len(problem.flags))
+            reached = problem.true_in(space.start) | space.tests_passed()
+            for index in members(tried):
+                reached |= problem.gives[index] & ~tests
+        return obstacles(problem, reached, tried)
+
+
+def _turns(problem: Problem, space: Space, limit: int) -> Iterator[tuple[AStar, int]]:
+    """Yield which search goes next, and for how many nodes. Any of them finds the cheapest plan.
+
+    Landmarks for every state pay on some problems only. So that search gets a small share of the
+    work, and the whole of it if it gets ahead on that share.
+    """
+    relaxation = Relaxation(problem, space.start)
+    quick = AStar(problem, space, limit, relaxation)
+    yield quick, HEAD_START
+    deep = AStar(problem, space, limit, relaxation, deep=True)
+    while deep.level <= quick.level:
+        yield from zip((quick, deep), TURNS, strict=True)
+    del quick
+    while True:
+        yield deep, ENDLESS
