@@ -51,7 +51,7 @@ class Transition:
             object.__setattr__(self, "source", tuple(self.source))
         if self.on is not None and (not isinstance(self.on, str) or not self.on):
             raise InputError(f"`on` of {what} must be an event's name, not {self.on!r}")
-        if not isinstance(self.after, Real) or not 0 <= float(self.after) < math.inf:
+        if not isinstance(self.after, float | Real) or not 0 <= self.after < math.inf:
             raise InputError(f"`after` of {what} must be seconds, 0 or more, not {self.after!r}")
         _check_functions(self, what, "guard", "action")
 
