@@ -37,6 +37,8 @@ class Graph:
     (7.0, None)
     """
 
+    names: tuple[str, ...] = ()  # one for each waypoint, if `connect` was given names
+
     def __init__(
         self,
         positions: ArrayLike,
@@ -156,11 +158,15 @@ class Graph:
 
     def save(self, path: StrPath) -> None:
         """Write all that routing needs. The level is not part of it."""
+        content, arrays = self._stored()
+        FORMAT.write(path, content, safetensors.numpy.save(arrays))
+
+    def _stored(self) -> tuple[dict[str, Any], dict[str, Array]]:
         points, first, targets, kinds, clearings, _ = self._ways
         arrays = {"points": points, "first": first, "targets": targets, "kinds": kinds}
         arrays |= {"landmarks": self._marks} | ({"clearings": clearings} if self._pulled else {})
         content = {"walker": asdict(self.walker), "up": self.up, "spacing": self.spacing}
-        FORMAT.write(path, content, safetensors.numpy.save(arrays))
+        return content | ({"names": self.names} if self.names else {}), arrays
 
     @classmethod
     def load(cls, path: StrPath) -> "Graph":
@@ -189,7 +195,8 @@ class Graph:
                 clearings,
                 _table(arrays["landmarks"], len(points), LANDMARKS, np.float32),
             )
-            if not np.abs(points).max() < FARTHEST:
+            graph.names = tuple(map(str, content.get("names", ())))
+            if not np.abs(points).max() < FARTHEST or len(graph.names) not in (0, len(points)):
                 raise ValueError
         except (ValueError, LookupError, TypeError, safetensors.SafetensorError):
             raise FormatError("this graph file is damaged; make it again", path=path) from None
