@@ -59,6 +59,7 @@ class Strips:
         self.idle = 0
         x, y = centre[0], centre[self.along]
         height = 0.0 if self.up is None else centre[self.up]
+        flat = self.up is None  # then the heights need not be fetched from memory
         margin = radius * 1.000000001
         key, last = floor((x - margin) * self.scale), floor((x + margin) * self.scale)
         low, high = y - margin, y + margin
@@ -68,7 +69,8 @@ class Strips:
                 xs, ys, heights, entities = strip
                 index, count = bisect_left(ys, low), len(ys)
                 while index < count and (there := ys[index]) <= high:
-                    distance = hypot(xs[index] - x, there - y, heights[index] - height)
+                    rise = 0.0 if flat else heights[index] - height
+                    distance = hypot(xs[index] - x, there - y, rise)
                     if distance <= radius:
                         found.append((distance, entities[index]))
                     index += 1
