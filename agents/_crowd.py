@@ -7,7 +7,7 @@ from bisect import bisect_left, bisect_right
 from math import dist, floor, frexp, hypot, inf
 from typing import TYPE_CHECKING
 
-from drillkit.agents._message import Position
+from drillkit.agents._points import FARTHEST, Point
 
 if TYPE_CHECKING:
     from drillkit.agents._entity import Entity
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 Found = list[tuple[float, "Entity"]]  # with their distances
 Strip = tuple["array[float]", "array[float]", "array[float]", list["Entity"]]
 
-FARTHEST = 1e15  # no coordinate is larger
 FINEST = 2.0**-20  # no strip is narrower
 FEW = 16  # so few objects are quicker to measure one by one
 
@@ -35,7 +34,7 @@ class Strips:
         self.strips: dict[int, Strip] = {}  # only those that are occupied
         self.idle = 0  # moves since the last search
 
-    def add(self, entity: Entity, position: Position) -> None:
+    def add(self, entity: Entity, position: Point) -> None:
         x, y = position[0], position[self.along]
         key = floor(x * self.scale)
         if key not in self.strips:
@@ -47,7 +46,7 @@ class Strips:
         heights.insert(index, 0.0 if self.up is None else position[self.up])
         entities.insert(index, entity)
 
-    def remove(self, entity: Entity, position: Position) -> None:
+    def remove(self, entity: Entity, position: Point) -> None:
         key = floor(position[0] * self.scale)
         xs, ys, heights, entities = self.strips[key]
         index = entities.index(entity, bisect_left(ys, position[self.along]))
@@ -55,7 +54,7 @@ class Strips:
         if not entities:
             del self.strips[key]
 
-    def within(self, centre: Position, radius: float) -> Found:
+    def within(self, centre: Point, radius: float) -> Found:
         self.idle = 0
         x, y = centre[0], centre[self.along]
         height = 0.0 if self.up is None else centre[self.up]
@@ -104,7 +103,7 @@ class Crowd:
         for index in self.indexes.values():
             index.remove(entity, entity._position)
 
-    def move(self, entity: Entity, old: Position, new: Position) -> None:
+    def move(self, entity: Entity, old: Point, new: Point) -> None:
         for level, index in tuple(self.indexes.items()):
             index.remove(entity, old)
             index.add(entity, new)
@@ -112,7 +111,7 @@ class Crowd:
             if index.idle > 2 * len(self.members):
                 del self.indexes[level]
 
-    def within(self, centre: Position, radius: float, usual: float) -> Found:
+    def within(self, centre: Point, radius: float, usual: float) -> Found:
         """Return the members within a radius, in no order, by the strips for a usual radius."""
         count = len(self.members)
         if count <= FEW or radius > FARTHEST or radius > count * usual:
@@ -124,7 +123,7 @@ class Crowd:
         level = frexp(usual if usual > FINEST else FINEST)[1]
         return (self.indexes.get(level) or self._lay(level)).within(centre, radius)
 
-    def nearest(self, centre: Position, radius: float, count: int) -> Found:
+    def nearest(self, centre: Point, radius: float, count: int) -> Found:
         """Return members within a radius, among them the nearest `count`, looking close first."""
         usual = reach = min(self.reach, radius)
         found = self.within(centre, reach, usual)

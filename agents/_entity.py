@@ -8,7 +8,8 @@ from math import inf
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from drillkit._errors import InputError
-from drillkit.agents._message import Message, Order, Position
+from drillkit.agents._message import Message, Order
+from drillkit.agents._points import Point
 
 if TYPE_CHECKING:
     from drillkit.agents._crowd import Crowd
@@ -25,24 +26,24 @@ MOST_WAITING = 1000  # messages in an inbox, or held for one reason
 class Entity:
     """A prop or a character that sends and receives messages. `Environment.add` makes one."""
 
-    __slots__ = (  # noqa: RUF023 (what delivery reads comes first, on one cache line)
-        "_recent_type",
-        "_recent_handler",
-        "_position",
-        "_id",
-        "_environment",
-        "_rank",
-        "_handlers",
-        "_kind",
+    __slots__ = (
         "_crowds",
+        "_environment",
         "_gates",
+        "_handlers",
+        "_id",
         "_inbox",
-        "_scene",
+        "_kind",
+        "_position",
         "_present",
+        "_rank",
+        "_recent_handler",
+        "_recent_type",
+        "_scene",
     )
 
     def __init__(
-        self, environment: Environment, id: str, kind: str, position: Position, rank: int
+        self, environment: Environment, id: str, kind: str, position: Point, rank: int
     ) -> None:
         self._environment = environment
         self._id = id
@@ -76,7 +77,7 @@ class Entity:
         return self._kind
 
     @property
-    def position(self) -> Position:
+    def position(self) -> Point:
         """Where it is. Assign to move it."""
         return self._position
 

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from heapq import heappop, heappush
+from itertools import islice
 from math import dist, inf
 from numbers import Integral, Real
 from typing import Any, Literal
@@ -10,9 +11,10 @@ from typing import Any, Literal
 from drillkit._errors import DrillkitError, InputError, suggestion
 from drillkit._event import Event
 from drillkit.agents._clock import SLACK, bad_step
-from drillkit.agents._crowd import FARTHEST, Crowd, Found
+from drillkit.agents._crowd import Crowd, Found
 from drillkit.agents._entity import Condition, Entity, Gate
-from drillkit.agents._message import Message, Order, Position, Reason, as_event
+from drillkit.agents._message import Message, Order, Reason, as_event
+from drillkit.agents._points import Point, point
 
 
 class Environment:
@@ -81,7 +83,8 @@ class Environment:
 
     def __getitem__(self, id: str) -> Entity:
         if id not in self._entities:
-            raise InputError(f"no object has the id {id!r}; {suggestion(str(id), self._entities)}")
+            known = islice(self._entities, 1000)  # comparing with more would take seconds
+            raise InputError(f"no object has the id {id!r}; {suggestion(str(id), known)}")
         return self._entities[id]
 
     def add(self, id: str, kind: str, position: Iterable[float]) -> Entity:
@@ -186,13 +189,8 @@ class Environment:
         entity = self._entities[id] = Entity(self, id, kind, self._place(position), self._added)
         return entity
 
-    def _place(self, value: Iterable[float]) -> Position:
-        try:
-            position = () if isinstance(value, str) else tuple(map(float, value))
-        except (TypeError, ValueError, OverflowError):
-            position = ()
-        if len(position) not in (2, 3) or not sum(map(abs, position)) < FARTHEST:
-            raise InputError(f"a position is two or three numbers below 1e15, not {value!r}")
+    def _place(self, value: Iterable[float]) -> Point:
+        position = point("a position", value)
         if len(position) != self._dimensions:
             if self._dimensions:
                 raise InputError(
@@ -204,7 +202,7 @@ class Environment:
     def _send(
         self,
         sender: Entity | None,
-        position: Position | None,
+        position: Point | None,
         type: str,
         payload: Any,
         to: str | None,

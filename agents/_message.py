@@ -6,8 +6,8 @@ from numbers import Integral, Real
 from typing import Any, Literal, NamedTuple
 
 from drillkit._event import Event
+from drillkit.agents._points import Point
 
-Position = tuple[float, ...]
 Order = Literal["nearest", "registered"]
 Reason = Literal["unknown id", "out of range", "nobody in range", "inbox full", "left"]
 
@@ -18,7 +18,7 @@ class Message(NamedTuple):
     type: str
     payload: Any  # every receiver gets the same object
     sender: str | None  # an id, or None from the game itself
-    position: Position | None  # where it was sent from
+    position: Point | None  # where it was sent from
     range: float  # how far from there it carries, inclusive
     to: str | None  # the id that it is addressed to
     kind: str | None  # or the kind; with neither, it is for every kind

@@ -65,6 +65,18 @@ class WithDrillkit:
             self.world.step()
 
 
+class WithOneHandler(WithDrillkit):
+    """All share a handler, so the only memory that grows with the crowd is the environment's."""
+
+    def __init__(self, count):
+        super().__init__(count)
+        self.listeners = self.listeners[:1]
+        handler = self.listeners[0].hear
+        for entity in self.senders:
+            entity.off("noise")
+            entity.on("noise", handler)
+
+
 def cost(side, messages, reach, seed):
     """Return CPU microseconds and receivers for a message from a random sender."""
     senders = random.Random(seed).choices(side.senders, k=messages)
@@ -77,19 +89,19 @@ def cost(side, messages, reach, seed):
 
 
 def ranged(repeats):
-    peer, small, large = WithPyee(1000), WithDrillkit(1000), WithDrillkit(100_000)
+    peer = WithPyee(1000)
+    ours = [make(count) for make in (WithDrillkit, WithOneHandler) for count in (1000, 100_000)]
     gc.collect()
     print(f"A message sent and delivered, in CPU microseconds, best of {repeats}")
-    print("range  receivers    pyee   1,000  faster  receivers  100,000  costlier")
+    print("range  receivers    pyee   1,000  faster  100,000  costlier  with one handler")
     for reach in (5.0, 10.0, 15.0, 20.0, 40.0):
-        assert cost(peer, 200, reach, 0)[1] == cost(small, 200, reach, 0)[1]
-        cost(large, 200, reach, 0)
-        sides = (peer, 200), (small, 5000), (large, 5000)
+        assert cost(peer, 200, reach, 0)[1] == cost(ours[0], 200, reach, 0)[1]
+        sides = [(peer, 100), *((side, 3000) for side in ours)]
         runs = [[cost(*side, reach, seed) for side in sides] for seed in range(repeats)]
-        (theirs, _), (ours, heard), (big, more) = map(min, zip(*runs, strict=True))
+        theirs, small, large, few, many = (min(side)[0] for side in zip(*runs, strict=True))
         print(
-            f"{reach:5.0f}{heard:11.1f}{theirs:8.1f}{ours:8.2f}{theirs / ours:8.1f}"
-            f"{more:11.1f}{big:9.2f}{big / ours:10.2f}"
+            f"{reach:5.0f}{runs[0][1][1]:11.1f}{theirs:8.1f}{small:8.2f}{theirs / small:8.1f}"
+            f"{large:9.2f}{large / small:10.2f}{many / few:18.2f}"
         )
 
 
@@ -151,7 +163,7 @@ def restaurant(repeats):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
-    parser.add_argument("--repeats", type=int, default=7)
+    parser.add_argument("--repeats", type=int, default=15)
     args = parser.parse_args()
     for part in args.parts:
         PARTS[part](args.repeats)

@@ -9,7 +9,8 @@ from drillkit._errors import InputError
 from drillkit.agents._clock import SLACK
 from drillkit.agents._perception._sight import Sight
 from drillkit.agents._perception._target import Target, foot
-from drillkit.agents._perception._values import EYE_HEIGHT, Point, number, point, upright
+from drillkit.agents._perception._values import EYE_HEIGHT, number, upright
+from drillkit.agents._points import Point, point
 
 
 class Observer:

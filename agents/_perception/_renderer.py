@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 from drillkit._errors import InputError
 from drillkit.agents._perception._picture import Picture
 from drillkit.agents._perception._target import Target, View, level_axes, rgb
-from drillkit.agents._perception._values import EYE_HEIGHT, check_level, point, upright
+from drillkit.agents._perception._values import EYE_HEIGHT, check_level, upright
+from drillkit.agents._points import point
 
 if TYPE_CHECKING:
     from drillkit.nav import Level

@@ -14,14 +14,8 @@ from drillkit.agents._perception._acquire import Acquire, Glimpse
 from drillkit.agents._perception._picture import Picture
 from drillkit.agents._perception._renderer import Renderer
 from drillkit.agents._perception._target import Target, View, foot, level_axes
-from drillkit.agents._perception._values import (
-    EYE_HEIGHT,
-    Point,
-    check_level,
-    number,
-    point,
-    upright,
-)
+from drillkit.agents._perception._values import EYE_HEIGHT, check_level, number, upright
+from drillkit.agents._points import Point, point
 
 if TYPE_CHECKING:
     from drillkit.nav import Level

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from drillkit._errors import InputError, suggestion
-from drillkit.agents._perception._values import Point, number, point, upright
+from drillkit.agents._perception._values import number, upright
+from drillkit.agents._points import Point, point
 
 Floats = NDArray[np.float64]
 

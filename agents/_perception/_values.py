@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
 from numbers import Real
 from typing import TYPE_CHECKING
 
 from drillkit._errors import InputError
+from drillkit.agents._points import Point
 
 if TYPE_CHECKING:
     from drillkit.nav import Level
 
-Point = tuple[float, ...]
 EYE_HEIGHT = 1.6  # metres
 
 
@@ -23,16 +22,6 @@ def number(name: str, value: object, *, zero: bool = False, most: float = 1e15) 
         limit = "" if most == math.inf else f" and at most {most:g}"
         raise InputError(f"{name} must be a number, {least}{limit}, not {value!r}")
     return float(value)
-
-
-def point(name: str, value: Iterable[float]) -> Point:
-    try:
-        numbers = () if isinstance(value, str) else tuple(map(float, value))
-    except (TypeError, ValueError, OverflowError):
-        numbers = ()
-    if len(numbers) not in (2, 3) or not sum(map(abs, numbers)) < 1e15:
-        raise InputError(f"{name} must be two or three numbers below 1e15, not {value!r}")
-    return numbers
 
 
 def upright(point: Point, up: str, height: float = 0.0) -> Point:
