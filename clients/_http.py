@@ -54,7 +54,10 @@ def in_background(work: Callable[[], T]) -> Future[T]:
         except Exception as error:
             future.set_exception(error)
 
-    threading.Thread(target=run, name="drillkit-call", daemon=True).start()
+    try:
+        threading.Thread(target=run, name="drillkit-call", daemon=True).start()
+    except RuntimeError:  # Python 3.12.0 to 3.12.2 start none while a program exits
+        run()
     return future
 
 

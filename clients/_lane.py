@@ -49,6 +49,11 @@ class Lane:
         self._retry_at = 0.0
         self._offline = self._shared = False  # whether the game has been told so
 
+    def resume(self, job: Job) -> None:
+        """Take the next stored job, unless it is half of the last, whose split was cut short."""
+        if not self.jobs or not job.id.startswith(self.jobs[-1].id):
+            self.jobs.append(job)
+
     def save(self, job: Job) -> bool:
         """Store a job, but never ahead of an earlier one: another client would send it first."""
         for earlier in self.jobs:
@@ -107,8 +112,8 @@ class Lane:
             if job.unsure:
                 try:
                     fresh = Job.from_record(job.id, self._store.get(f"job-{job.id}") or {})
-                except ValueError:  # its writer has sent it
-                    self._finish(job)
+                except ValueError:  # its writer has sent it, or else it waits for the next client
+                    self._done(self.jobs.popleft().count)
                     continue
                 if fresh.unsure:
                     return None

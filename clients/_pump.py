@@ -106,9 +106,7 @@ class Pump:
                 continue
             if key not in self._lanes:
                 self._lanes[key] = self._leftovers(*key)
-            self._lanes[key].jobs.append(job)
-        for lane in self._lanes.values():
-            lane.jobs = deque(sorted(lane.jobs, key=lambda job: job.id))
+            self._lanes[key].resume(job)
         with self.lock:
             self.count += sum(job.count for job in self._own.jobs)
 

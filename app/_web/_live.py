@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from drillkit import InputError
+from drillkit import FormatError, InputError
 from drillkit._files import StrPath
 from drillkit.app._inputs import load_drill, load_model, load_predictor
 from drillkit.app._journal import Entry
@@ -85,5 +85,8 @@ class LiveSessions:
             message = "this session's drill is not being served now; keep its events and try later"
             raise Refusal(503, message, headers={"Retry-After": "60"})
         with self._store.transaction(write=False) as rows:
-            model = model_for(rows, row, served.model)
+            try:
+                model = model_for(rows, row, served.model)
+            except InputError as error:  # as such it would tell a client to set its events aside
+                raise FormatError(f"a session's stored drill cannot be used: {error}") from None
         return Keeper(self._store, row, model, served.predictor, (), lambda: datetime.now(UTC))

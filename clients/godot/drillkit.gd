@@ -44,6 +44,8 @@ var _pending = 0
 var _full = false
 var _session = null
 var _grade = null
+var _leaving = false  # there may be no further frame
+var _quit_at = 0.0  # until when a game that quits goes on sending
 var _random = RandomNumberGenerator.new()
 
 
@@ -182,6 +184,7 @@ func get_pending():
 
 
 func _process(_delta):
+	_leaving = false
 	if _pairing != null:
 		_poll_pairing()
 	_step()
@@ -193,18 +196,24 @@ func _process(_delta):
 
 func _notification(what):
 	if Platform.is_leaving(what):
-		_suspend()
+		_leave()
 
 
 func _exit_tree():
-	_suspend()
-	if _packer == null or get_parent() != get_tree().root or self == get_tree().current_scene:
-		return
 	# An autoload leaves the tree only when the game quits, so no frame is waiting.
-	var lane = _lanes[0]
-	var deadline = Platform.clock() + PATIENCE
-	while lane.jobs.size() > 0 and not lane.expired and Platform.clock() < deadline:
-		lane.step()
+	if get_parent() == get_tree().root and self != get_tree().current_scene:
+		_quit_at = Platform.clock() + PATIENCE
+	_leave()
+
+
+# Other nodes may hear of the end after this one, so it runs again for whatever they then say.
+func _leave():
+	_leaving = true
+	_suspend()
+	while _packer != null and Platform.clock() < _quit_at:
+		if _lanes[0].jobs.size() == 0 or _lanes[0].expired:
+			break
+		_lanes[0].step()
 		OS.delay_msec(2)
 
 
@@ -253,10 +262,10 @@ func _load(key):
 		return
 	for lane in _lanes:
 		if lane.server == record.server and lane.token == record.token:
-			lane.jobs.append(job)
+			lane.resume(job)
 			return
 	_lanes.append(Lane.new(record.server, record.token, self, ""))
-	_lanes.back().jobs.append(job)
+	_lanes.back().resume(job)
 
 
 func _encode(fields):
@@ -285,6 +294,8 @@ func _take(time, fields):
 		_packer.inbox.append([time, text])
 		if time != null:
 			_packer.now = null
+		if _leaving:
+			_leave()
 	return not _full
 
 
@@ -299,6 +310,8 @@ func _ask(kind, request):
 		_resolve(job, null)
 	else:
 		_packer.inbox.append(job)
+		if _leaving:
+			_leave()
 
 
 func _resolve(job, result):

@@ -34,6 +34,12 @@ func _init(its_server, its_token, client, writer):
 	_http = Http.new(server)
 
 
+# Take the next stored job, unless it is half of the last, whose split was cut short.
+func resume(job):
+	if jobs.size() == 0 or not job.id.begins_with(jobs.back().id):
+		jobs.append(job)
+
+
 # Store a job, but never ahead of an earlier one: another client would send it first.
 func save(job):
 	for earlier in jobs:
@@ -91,11 +97,12 @@ func _next():
 		var job = jobs[0]
 		if job.unsure:
 			var before = job.count()
-			if not job.restore(_store.read("job-" + job.id)):
-				_finish(job, null)  # its writer has sent it
-				continue
+			var there = job.restore(_store.read("job-" + job.id))
 			if _writer != "":
-				_client._pending += job.count() - before
+				_client._pending += (job.count() if there else 0) - before
+			if not there:  # its writer has sent it, or else it waits for the next client
+				jobs.pop_front()
+				continue
 			if job.unsure:
 				return null
 		if job.kind == "flush" or (job.kind == "scenario" and not job.awaited):

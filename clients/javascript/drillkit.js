@@ -61,7 +61,7 @@ export class Client {
   #timer;
   #unhook = [];
   #stopped = false;
-  #leaving = false; // the page is going, and no timer will run
+  #leaving = false; // the page or the program is going, and no timer will run
   #ofPage = false; // a reload opens this session again
 
   constructor(server, token, { folder, limit = LIMIT } = {}) {
@@ -209,7 +209,7 @@ export class Client {
     this.#count += 1;
     this.#inbox.push({ time, text });
     if (time !== null) this.#now = null;
-    if (this.#leaving) queueMicrotask(() => this.#suspend());
+    if (this.#leaving) this.#suspendSoon();
     return true;
   }
 
@@ -219,7 +219,8 @@ export class Client {
       if (this.#stopped) return job.resolve();
       this.#inbox.push(job);
       this.#timer.ref?.();
-      queueMicrotask(() => (this.#leaving ? this.#suspend() : this.#tick()));
+      if (this.#leaving) this.#suspendSoon();
+      else queueMicrotask(() => this.#tick());
     });
   }
 
@@ -248,7 +249,7 @@ export class Client {
         continue;
       }
       const same = (lane) => lane.server === record.server && lane.token === record.token;
-      (this.#lanes.find(same) ?? this.#leftovers(record)).jobs.push(job);
+      (this.#lanes.find(same) ?? this.#leftovers(record)).resume(job);
     }
     for (const job of this.#lane.jobs) this.#count += job.count;
   }
@@ -278,14 +279,15 @@ export class Client {
       this.#save(true);
       this.#tick();
     };
+    const leave = () => {
+      this.#leaving = true;
+      this.#suspend();
+    };
     if (node) {
       this.#listen(node, "beforeExit", saveAndSend);
-      this.#listen(node, "exit", () => this.#suspend());
+      this.#listen(node, "exit", leave);
     } else if (inPage) {
-      this.#listen(window, "pagehide", () => {
-        this.#leaving = true;
-        this.#suspend();
-      });
+      this.#listen(window, "pagehide", leave);
       this.#listen(window, "pageshow", () => (this.#leaving = false));
       // A phone may end a hidden page without another word.
       this.#listen(document, "visibilitychange", () => document.hidden && saveAndSend());
@@ -297,6 +299,12 @@ export class Client {
     this.#save(true);
     this.#lane.release();
     if (inPage) this.#lane.sendEarly();
+  }
+
+  // After the game's own listener where that is possible, so that its last words share a batch.
+  #suspendSoon() {
+    if (node) this.#suspend();
+    else queueMicrotask(() => this.#suspend());
   }
 
   #joinPage() {
@@ -560,6 +568,11 @@ class Lane {
     this.#client = client;
   }
 
+  // Take the next stored job, unless it is half of the last, whose split was cut short.
+  resume(job) {
+    if (!this.jobs.length || !job.id.startsWith(this.jobs.at(-1).id)) this.jobs.push(job);
+  }
+
   // Store a job, but never ahead of an earlier one: another client would send it first.
   save(job) {
     for (const earlier of this.jobs) {
@@ -630,7 +643,8 @@ class Lane {
       if (job.unsure) {
         const fresh = Job.fromRecord(job.id, this.#store.get(`job-${job.id}`) ?? {});
         if (!fresh) {
-          this.#finish(job); // its writer has sent it
+          // Its writer has sent it, or else it waits for the next client.
+          this.#client.done(this.jobs.shift().count);
           continue;
         }
         if (fresh.unsure) return null;

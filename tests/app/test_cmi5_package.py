@@ -1,6 +1,7 @@
 """cmi5 packages: their course structure, and both kinds played in Chromium."""
 
 import json
+import threading
 import zipfile
 
 import pytest
@@ -169,6 +170,46 @@ def test_leaving_the_page_sends_a_standing_pass_once(play, page):
     later = play("drillkit.score(0.95)")
     leave(page)
     assert later.verbs == EMPTY
+
+
+def test_a_window_closed_just_after_exit_still_sends_the_pass(play, page, cmi5_lms):
+    session, gate = play("drillkit.score(0.9)"), threading.Event()
+    cmi5_lms.fail("statements", 503, gate=gate)  # the look for an earlier pass is slow
+    page.click("#exit")
+    eventually(lambda: ("GET", "statements") in cmi5_lms.calls)
+    page.goto("about:blank")
+    eventually(lambda: sorted(session.verbs) == sorted(WHOLE[:3]))
+    gate.set()
+    cmi5_lms.close()
+    assert set(cmi5_lms.violations) <= {"9.3.0.0-2"}  # one whose try was cut short is sent again
+    cmi5_lms.violations.clear()
+
+
+def test_answers_go_as_the_page_closes(play, page):
+    session = play()
+    call(page, "drillkit.interaction('q'); drillkit.interaction('r'); location = 'about:blank'; 0")
+    eventually(lambda: session.verbs == ["initialized", "answered", "answered"])
+
+
+@pytest.mark.parametrize("fault", [(503, ""), (401, ""), (200, "<h1>Join the network</h1>")])
+def test_an_answer_that_the_lms_missed_goes_in_the_next_session(play, page, cmi5_lms, fault):
+    first = play()
+    cmi5_lms.fail("answered", *fault, times=float("inf"), session=first)
+    call(page, "drillkit.interaction('q')")
+    page.wait_for_selector("text=not reaching your course")
+    second = play()
+    leave(page)
+    assert (first.verbs, second.verbs) == (EMPTY[:1], ["initialized", "answered", "terminated"])
+
+
+def test_an_answer_whose_receipt_was_lost_counts_once_after_a_reload(play, page, cmi5_lms):
+    session = play()
+    cmi5_lms.fail("answered", 504, stored=True)
+    call(page, "drillkit.interaction('q')")
+    page.wait_for_selector("text=not reaching your course")
+    page.reload()
+    leave(page)
+    assert session.verbs == ["initialized", "answered", "terminated"]
 
 
 def test_a_registration_fails_and_then_passes_once(play, page, cmi5_lms):

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 
 from drillkit import Event
 from drillkit.app._store import Store
-from drillkit.app._tables import tokens
+from drillkit.app._tables import drills, tokens
 from drillkit.app._web import _models
 from drillkit.app._web._errors import Refusal
 from drillkit.app._web._rate import RateLimit
@@ -262,6 +262,14 @@ def test_any_process_carries_a_session_on_even_after_a_kill(serve, any_db):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="SIGTERM cannot be caught on Windows")
+def test_a_stored_drill_that_cannot_be_read_is_not_blamed_on_the_events(serve):
+    server = serve()
+    token = server.open()["token"]
+    with Store() as store, store.transaction() as rows:
+        rows.connection.execute(drills.update().values(text=TEXT + "\nfrom_a_newer_release = 1"))
+    assert server.send(token, 1, rounds(1)).status_code == 503
+
+
 def test_a_delivery_process_shares_the_work_and_all_stop_cleanly(serve, fake_lrs):
     server = serve("--lrs", fake_lrs.url, "--no-deliver", env={"DRILLKIT_LRS_PASSWORD": "hush"})
     opened = server.open()

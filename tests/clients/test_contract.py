@@ -348,9 +348,10 @@ def test_a_shared_computer_keeps_its_learners_apart(play, machine, proxy, course
     eventually(lambda: opened["token"] not in str(machine.stored()))
 
 
-def test_stored_play_opens_or_is_set_aside(play, machine, proxy, course, opened):
-    """The record is format 1, which every release must read."""
-    record = {
+@pytest.fixture
+def record(machine, proxy, opened):
+    """A stored batch in format 1, which every release must read."""
+    return {
         "format": 1,
         "made": time.time(),
         "server": proxy.url,
@@ -362,6 +363,35 @@ def test_stored_play_opens_or_is_set_aside(play, machine, proxy, course, opened)
         "responses": [],
         **({"now": ""} if "godot" in machine.kind else {"now": None, "early": False}),
     }
+
+
+def test_a_game_killed_while_splitting_a_batch_repeats_nothing(
+    record, play, machine, proxy, course, opened
+):
+    proxy.on_batches((413, {}, b""))
+    first, second = (json.dumps(event.to_dict()) for event in steps(0, 2))
+    for name, events in [("", [first, second]), ("a", [first]), ("b", [second])]:
+        machine.store(f"job-1-1{name}", json.dumps(record | {"events": events}))
+    game = play()
+    assert game.flush()
+    assert (course.events(opened), game.pending, machine.stored("job-")) == (steps(0, 2), 0, {})
+
+
+def test_another_games_batch_that_cannot_be_read_just_now_is_left(record, machine, proxy, opened):
+    proxy.always("hang")
+    game = machine.run()
+    assert game.heard == []
+    machine.store("job-1-1", json.dumps(record | {"lease": time.time() + 4}))
+    assert game.start("open", proxy.url, opened["token"]) is None
+    eventually(lambda: proxy.calls)
+    machine.store("job-1-1", unreadable := json.dumps(record | {"format": 2}))
+    proxy.always(None)
+    proxy.release.set()
+    assert game.flush()
+    assert (machine.stored("job-"), game.pending) == ({"job-1-1": unreadable}, 0)
+
+
+def test_stored_play_opens_or_is_set_aside(record, play, machine, course, opened):
     newer = json.dumps(record | {"format": 2})
     machine.store("job-1-1", json.dumps(record)[:40])
     machine.store("job-1-2", json.dumps(record | {"events": 5}))

@@ -139,6 +139,36 @@ def test_godot_speaks_https_to_a_trusted_server_only(machine, course, opened):
         assert (course.events(opened), game.problems) == (events, [])
 
 
+@pytest.mark.parametrize("machine", ["node", "godot3", "godot4"], indirect=True)
+def test_what_a_game_says_in_its_own_exit_handler_is_kept(play, machine, course, opened):
+    if "godot" in machine.kind:  # an autoload above the client leaves the tree after it
+        project = machine.home / "project.godot"
+        *rest, client, own = project.read_text().splitlines()
+        project.write_text("\n".join([*rest, own, client, ""]))
+    game = play()
+    game.do("farewell", [event.to_dict() for event in rounds(1)])
+    game.quit()
+    if "godot" in machine.kind:  # which also goes on sending
+        eventually(lambda: course.events(opened))
+    assert play().flush()
+    assert course.events(opened) == rounds(1)
+
+
+def test_python_sends_its_last_events_where_no_thread_can_start(
+    course, opened, tmp_path, monkeypatch
+):
+    def refuse(thread):  # as Python 3.12.0 to 3.12.2 do once a program has ended
+        raise RuntimeError("can't create new thread at interpreter shutdown")
+
+    client = Client(course.server.url, opened["token"], folder=tmp_path / "unsent")
+    eventually(lambda: client.session)
+    with monkeypatch.context() as patch:
+        patch.setattr(threading.Thread, "start", refuse)
+        client.respond({"report": 1})
+        client.stop(patience=30)
+    assert course.state(opened)["grade"]["score"] == 1
+
+
 def test_python_takes_events_from_several_threads(course, opened, tmp_path):
     def play(actor):
         for time in range(300):

@@ -3,6 +3,8 @@
 // A registration takes one "passed", and a session one verdict. So the standing result is kept in
 // a State document, and becomes a statement only when it is final.
 
+import { uuid } from "./record.js";
+
 const VERBS = "http://adlnet.gov/expapi/verbs/";
 const CONTEXT = "https://w3id.org/xapi/cmi5/context";
 const [DEFINED, MOVE_ON] = ["cmi5", "moveon"].map((name) => `${CONTEXT}/categories/${name}`);
@@ -11,6 +13,7 @@ const PROGRESS = "drillkit.progress";
 const FORMAT = 1;
 const PATIENCE = 10_000; // milliseconds for one call
 const IDLE = 900_000; // a pass that has stood for so long is final
+const LAST_ANSWERS = 24_000; // bytes of interactions that go as the page unloads
 const ONCE = ["passed", "completed"]; // in a registration
 // The requirements by which an LMS says that it has a statement, or that it has a pass.
 const HAS_IT = /\b9\.3\.(0\.0-[267]|2\.0-3|3\.0-2|4\.0-3)\b/;
@@ -20,14 +23,6 @@ const duration = (seconds) => `PT${Number(Math.max(0, seconds).toFixed(2))}S`;
 const text = (value) => (typeof value === "string" ? value : "");
 
 class Refused extends Error {}
-
-function uuid() {
-  const bytes = crypto.getRandomValues(new Uint8Array(16)); // randomUUID needs https
-  bytes[6] = (bytes[6] & 0x0f) | 0x40;
-  bytes[8] = (bytes[8] & 0x3f) | 0x80;
-  const hex = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
-  return hex.replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
-}
 
 function parsed(json) {
   try {
@@ -76,6 +71,7 @@ function heldObjectives(parameters) {
 class Cmi5 {
   room = 32_000; // a page that unloads may send 64 KiB in all
   result = null; // `saved` has it
+  idempotent = true;
   answered = new WeakMap(); // interaction -> its statement, or null once the LMS has that
 
   constructor(config, query) {
@@ -143,7 +139,8 @@ class Cmi5 {
     }
   }
 
-  call(method, [resource, query = {}], content, more = {}, keepalive = false) {
+  async call(method, [resource, query = {}], content, more = {}, keepalive = false) {
+    if (this.left && !keepalive) throw new Refused("the page has closed");
     const pairs = Object.entries(query).map((pair) => pair.map(encodeURIComponent).join("="));
     const url = `${this.endpoint.replace(/\/+$/, "")}/${resource}${pairs.length ? "?" : ""}`;
     const headers = {
@@ -277,8 +274,9 @@ class Cmi5 {
     return verbs.filter((verb) => verb && !needless(verb));
   }
 
-  async answer(interaction) {
-    const { id, correct, response, description, seconds } = interaction;
+  /** Return an interaction's statement, or null if the LMS has it. */
+  unanswered(interaction) {
+    const { id, key, correct, response, description, seconds } = interaction;
     if (!this.answered.has(interaction)) {
       const result = {
         ...(correct !== null && { success: correct }),
@@ -292,12 +290,20 @@ class Cmi5 {
         ...(description && { description: { und: description } }),
       };
       const object = { id: `${this.config.id.replace(/\/+$/, "")}/interactions/${name}`, definition };
-      this.answered.set(interaction, { ...this.statement("answered", result, []), object });
+      this.answered.set(interaction, { ...this.statement("answered", result, []), id: key, object });
     }
-    const statement = this.answered.get(interaction);
+    return this.answered.get(interaction);
+  }
+
+  async answer(interaction) {
+    const statement = this.unanswered(interaction);
     if (!statement) return;
     const { ok, status } = await this.call("POST", ["statements"], statement);
-    if (!ok && status !== 409) console.warn(`drillkit: the LMS refused "${id}" with ${status}`);
+    if (!ok && status !== 409) {
+      // Neither a dead token nor a network's sign-in page says anything of the statement itself.
+      if (status === 401 || status < 400) throw new Refused(`the LMS answered ${status}`);
+      console.warn(`drillkit: the LMS refused "${interaction.id}" with ${status}`);
+    }
     this.answered.set(interaction, null);
   }
 
@@ -330,10 +336,16 @@ class Cmi5 {
     if (unloading) return report && this.leave(report);
     if (report) {
       const due = () => this.due(report.result, { failure: true });
-      await persistently(() => this.tell(report, due())).catch(async (error) => {
+      const hurry = () => this.leave({ ...report, final: true });
+      addEventListener("pagehide", hurry); // a learner may close the window without waiting
+      try {
+        await persistently(() => this.tell(report, due()));
+      } catch (error) {
         if (!due().length) await this.say("terminated").catch(() => {});
         throw error;
-      });
+      } finally {
+        removeEventListener("pagehide", hurry);
+      }
     }
     // The LMS has every result by now, and ends the session itself if this fails.
     await persistently(() => this.say("terminated")).catch(console.warn);
@@ -342,11 +354,25 @@ class Cmi5 {
   }
 
   /** A reload looks the same as leaving, so the session stays open, and can still be passed. */
-  leave({ result, final, objectives, saved }) {
-    const due = this.due(result, { failure: final }).map((verb) => this.defined(verb, result));
-    if (due.length) this.call("POST", ["statements"], due, {}, true).catch(() => {});
+  leave({ result, final, objectives, interactions, saved }) {
+    this.left = true;
+    const post = (content) => this.call("POST", ["statements"], content, {}, true).catch(() => {});
+    // One that has been tried goes alone: if the LMS has it, it refuses the whole batch.
+    const fresh = [];
+    for (const verb of this.due(result, { failure: final })) {
+      if (verb in this.tab.sent) post(this.defined(verb));
+      else fresh.push(this.defined(verb, result));
+    }
+    if (fresh.length) post(fresh);
     Object.assign(this.progress, { objectives, saved });
     if (JSON.stringify(this.progress) !== this.stored) this.put(true).catch(() => {});
+    let room = LAST_ANSWERS;
+    for (const interaction of interactions) {
+      const statement = this.unanswered(interaction);
+      if (!statement) continue;
+      if ((room -= new Blob([JSON.stringify(statement)]).size) < 0) break;
+      post(statement);
+    }
   }
 }
 

@@ -1,7 +1,7 @@
 // The calls with which a game inside the package reports: `parent.drillkit`.
 
 import * as page from "./page.js";
-import { ascii, kept } from "./record.js";
+import { ascii, kept, uuid } from "./record.js";
 
 function checked(score) {
   if (!Number.isFinite(score)) {
@@ -66,6 +66,7 @@ export function play(reporter, exit) {
       if (!text(id)) throw new TypeError("an interaction needs an id");
       const interaction = {
         id: text(id),
+        key: uuid(),
         correct: flag(correct, "correct") ?? null,
         response: text(response),
         objective: objective == null ? null : known(objective),

@@ -10,6 +10,7 @@
 //   objectives    what the LMS has: {name: {score, passed}}
 //   saved         the text of the last report's `saved`, or ""
 //   room          how long that text may be
+//   idempotent    optional: true if an interaction that is sent again, by its `key`, counts once
 //   send(report)  async; throws an Error, in words for learners, unless the LMS has it all
 //   close(report or null, {unloading})   the same, and then ends the launch; called once
 //
@@ -17,6 +18,7 @@
 // and comes after each change and every 30 seconds. `result` is the one that counts under `keep`,
 // or null; `final` says that no later try can change it. Each interaction is {id, correct,
 // response, objective, description, seconds, time (ms since 1970)}, with null for what is unknown.
+// One from a game in the package also has a `key`, a UUID.
 // After a send that threw, the same interaction objects come again.
 
 import * as page from "./page.js";

@@ -22,6 +22,14 @@ export function ascii(value) {
   return JSON.stringify(value).replace(/[^ -~]/g, escape);
 }
 
+export function uuid() {
+  const bytes = crypto.getRandomValues(new Uint8Array(16)); // randomUUID needs https
+  bytes[6] = (bytes[6] & 0x0f) | 0x40;
+  bytes[8] = (bytes[8] & 0x3f) | 0x80;
+  const hex = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  return hex.replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
+}
+
 export function encode({ run, at, settled, open, own, data }) {
   return ascii({ drillkit: FORMAT, run, at, settled, open, own, data });
 }
@@ -115,6 +123,7 @@ export function restore(keep, lms, backup) {
     // The learner has played elsewhere since. That state stands, and both results compete.
     const earned = keep === "first" ? backup.settled : kept(keep, backup.settled, backup.open);
     record.settled = kept(keep, earned, record.settled);
+    if (lms.idempotent) record.interactions = backup.interactions;
     return { record, replayed: true };
   }
   return { record, replayed: known !== null && known.score !== (lms.result?.score ?? 0) };

@@ -9,6 +9,7 @@ const NOTICES = "session verdict hint knobs attempt grade forecast online proble
 var socket = StreamPeerTCP.new()
 var unread = ""
 var heard = []
+var last_words = []
 var client
 
 
@@ -37,6 +38,10 @@ func _process(_delta):
 		unread = ""
 		var result = callv("do_" + command.pop_front(), command)
 		socket.put_utf8_string(Values.encode(result))
+
+
+func _exit_tree():
+	do_observe(last_words)
 
 
 func hear(value, kind):
@@ -69,6 +74,10 @@ func do_observe_engine_values():
 		client.observe({time = 2, type = "move", data = {node = self}}),
 		client.observe({type = "move"}),
 	]
+
+
+func do_farewell(events):
+	last_words = events
 
 
 func do_respond(scores, item):

@@ -18,6 +18,7 @@ const commands = {
     heard.push(["opened", null]);
   },
   observe: (events) => events.map((event) => client.observe(event)),
+  farewell: (events) => void process.on("exit", () => commands.observe(events)),
   respond: (scores, item) => client.respond(scores, { item }),
   advance: (now) => client.advance(now),
   ask(signal, given) {
