@@ -35,6 +35,7 @@ class AStar:
         self.steps: list[int] | None = None
         self.tried = 0  # the operators that were applied to some state
         self.deep = deep
+        self.seen = {space.start: 0.0}  # each state, with its least cost so far
         self._budget = 0
         self._slices = self._run(problem, space, limit, relaxation)
 
@@ -52,7 +53,7 @@ class AStar:
         tested, wanted = problem.goal_bits
         landmarks = Landmarks.none()
         root: Node = (space.start, 0.0, 0, None, -1)
-        best, refined = {space.start: 0.0}, set()
+        best, refined = self.seen, set()
         known = best.get
         # Nodes wait in a stack for each estimate of the whole cost, so ties go to the newest.
         stacks, levels = {0.0: [root]}, [0.0]
@@ -83,7 +84,8 @@ class AStar:
                     refined.add(state)
                     cuts = []
                     for cut in refining.cuts(state, marks):
-                        cuts.append(cut)
+                        if cut:
+                            cuts.append(cut)
                         if not budget:
                             self._budget = 0
                             yield True

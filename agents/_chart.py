@@ -1,6 +1,7 @@
 """What a state machine may do: its states and transitions, checked once and shared."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from numbers import Real
@@ -10,6 +11,7 @@ from drillkit import InputError
 from drillkit._errors import suggestion
 
 ANY = "*"
+_SPECIAL = re.compile(r"[^\w .,/]|(?<![^\W_])_|_(?![^\W_])")  # an underscore within a word is safe
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,10 +134,10 @@ class StateChart:
 def mermaid_text(text: str) -> str:
     """Spell as a code whatever Mermaid could take for syntax, Markdown or HTML.
 
-    >>> mermaid_text('say "hi"')
-    'say #34;hi#34;'
+    >>> mermaid_text('say_it "_hi_"')
+    'say_it #34;#95;hi#95;#34;'
     """
-    spelt = "".join(each if each.isalnum() or each in " .,/" else f"#{ord(each)};" for each in text)
+    spelt = _SPECIAL.sub(lambda match: f"#{ord(match[0])};", text)
     return spelt.replace("direction ", "direction#32;")  # a keyword wherever it stands in a line
 
 

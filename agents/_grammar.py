@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 from drillkit import InputError
 from drillkit._errors import suggestion
 from drillkit.agents._operator import (
     NUMBER,
+    Clause,
     Condition,
-    Effect,
     Operator,
     Value,
     as_value,
@@ -19,11 +19,10 @@ from drillkit.agents._operator import (
 )
 from drillkit.agents._tokens import MARKS, Token, Tokens
 
-Clause = TypeVar("Clause", Condition, Effect)
-
 SECTIONS = ("WorldState", "operator", "Goals")
 CLAUSES = ("preconds", "interrupts", "effects", "cost")
 TRUTHS = {"true": True, "false": False}
+_PLAIN = re.compile(r"(\w{1,200})\((true|false)\)\s*+(?:,\s*+|(?=\]))")  # the commonest entry
 _NUMBER = re.compile(f"[-+]?{NUMBER}")
 
 
@@ -65,11 +64,14 @@ class Reader:
         except InputError as error:
             raise self._tokens.error(token, str(error)) from None
 
-    def _list(self, owner: str) -> Iterator[Token]:
+    def _open(self, owner: str) -> Token:
+        opening = self._tokens.next
+        self._tokens.expect("[", f"after '{owner}'")
+        return opening
+
+    def _list(self, owner: str, opening: Token | None = None) -> Iterator[Token]:
         """Yield the name that begins each entry of a list. The caller reads the entry's rest."""
-        tokens = self._tokens
-        opening = tokens.next
-        tokens.expect("[", f"after '{owner}'")
+        tokens, opening = self._tokens, opening or self._open(owner)
         while not tokens.skip("]"):
             name = tokens.take()
             if name.text not in MARKS and (
@@ -134,7 +136,15 @@ class Reader:
         return clause
 
     def _clauses(self, owner: str, make: Callable[[str, Any], Clause]) -> list[Clause]:
-        return [self._clause(name, self._arguments(name, 1)[0], make) for name in self._list(owner)]
+        opening, clauses = self._open(owner), []
+        for match in self._tokens.take_all(_PLAIN):  # only quicker than the loop below
+            fact, value = match[1], TRUTHS[match[2]]
+            clauses.append(make(fact, value))
+            if type(self.facts.get(fact)) is not bool:
+                self._uses.append((Token(fact, match.start()), value))
+        for name in self._list(owner, opening):
+            clauses.append(self._clause(name, self._arguments(name, 1)[0], make))
+        return clauses
 
     def _operator(self) -> None:
         tokens = self._tokens

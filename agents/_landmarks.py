@@ -6,11 +6,13 @@ overstates. A state inherits the landmarks of its parent that the step between d
 """
 
 from collections.abc import Iterator
+from itertools import repeat
 from math import inf
 
 from drillkit.agents._bits import members
 from drillkit.agents._problem import Problem
 
+LOOKUPS = 128  # in tables, that take as long as a node
 TINY = 1e-12  # what is left of a cost below this share of it is rounding
 
 
@@ -95,8 +97,11 @@ class Relaxation:
             operators ^= 1 << index
         return literals
 
-    def cuts(self, state: int, known: Landmarks) -> Iterator[Cut]:
-        """Yield further landmarks of a state. At a dead end, the last has an infinite cost."""
+    def cuts(self, state: int, known: Landmarks) -> Iterator[Cut | None]:
+        """Yield further landmarks of a state. At a dead end, the last has an infinite cost.
+
+        Whatever is yielded counts as a node of work, so a laborious landmark is followed by Nones.
+        """
         floors, literals = self._problem.floors, self._problem.true_in(state)
         free, left = self._free, floors
         if self._alike:  # each landmark then takes the whole cost of its operators
@@ -117,6 +122,7 @@ class Relaxation:
                 cost = min(left[index] for index in members(cut))
                 free |= self._charge(left, cut, cost)
             yield cut, cost
+            yield from repeat(None, len(layers) * self._bytes // LOOKUPS)
 
     def _charge(self, left: list[float], cut: int, cost: float) -> int:
         """Take a landmark's cost from its operators, and return those with none left."""

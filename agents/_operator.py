@@ -3,9 +3,9 @@
 import math
 import operator
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from drillkit import InputError
 from drillkit._errors import suggestion
@@ -48,6 +48,9 @@ class Effect(NamedTuple):
 
     def applied_to(self, old: Value) -> Value:
         return round(old + self.value, DECIMALS) if self.adds else self.value
+
+
+Clause = TypeVar("Clause", Condition, Effect)
 
 
 def spell(value: Value) -> str:
@@ -94,6 +97,8 @@ def _split(fact: str, given: Any) -> tuple[str, Value]:
 
 
 def condition(fact: str, given: Any) -> Condition:
+    if type(given) is bool:
+        return Condition(fact, "==", given)
     sign, value = _split(fact, given)
     if sign in ("+=", "-="):
         raise InputError(f"'{sign}' changes {fact!r}; a condition tests it, as in '>= 3'")
@@ -101,6 +106,8 @@ def condition(fact: str, given: Any) -> Condition:
 
 
 def effect(fact: str, given: Any) -> Effect:
+    if type(given) is bool:
+        return Effect(fact, False, given)
     sign, value = _split(fact, given)
     if sign in COMPARISONS:
         raise InputError(f"'{sign}' tests {fact!r}; an effect changes it, as in '-= 1' or '= 5'")
@@ -113,23 +120,27 @@ def effect(fact: str, given: Any) -> Effect:
 
 
 def conditions(clauses: Clauses) -> tuple[Condition, ...]:
-    return tuple(
-        each if isinstance(each, Condition) else condition(*each) for each in _pairs(clauses)
-    )
+    return tuple(_read(clauses, condition))
 
 
-def _pairs(clauses: Clauses) -> Iterator[Any]:
-    pairs = clauses.items() if isinstance(clauses, Mapping) else clauses
-    for pair in pairs if isinstance(pairs, Iterable) else [pairs]:
-        if isinstance(pair, Condition | Effect):
-            yield pair
-        elif isinstance(pair, tuple | list) and len(pair) == 2:
-            fact, given = pair
-            yield from ((fact, each) for each in (given if isinstance(given, list) else [given]))
+def _read(clauses: Clauses, make: Callable[[str, Any], Clause]) -> list[Clause]:
+    if not hasattr(clauses, "__iter__"):
+        raise _not_clauses(clauses)
+    found: list[Any] = []
+    for pair in clauses.items() if hasattr(clauses, "items") else clauses:
+        if type(pair) is Condition or type(pair) is Effect:
+            found.append(pair)
+        elif not isinstance(pair, (tuple, list)) or len(pair) != 2:
+            raise _not_clauses(clauses)
+        elif isinstance(pair[1], list):
+            found += [make(pair[0], each) for each in pair[1]]
         else:
-            raise InputError(
-                f"expected facts with values, such as {{'HasKey': True}}, not {shown(clauses)}"
-            )
+            found.append(make(*pair))
+    return found
+
+
+def _not_clauses(given: object) -> InputError:
+    return InputError(f"expected facts with values, such as {{'Key': True}}, not {shown(given)}")
 
 
 class Operator:
@@ -166,8 +177,7 @@ class Operator:
         self._preconds = conditions(preconds)
         self._interrupts = conditions(interrupts)
         merged: dict[str, Effect] = {}  # one for each fact, which does what they all do in order
-        for each in _pairs(effects):
-            new = each if isinstance(each, Effect) else effect(*each)
+        for new in _read(effects, effect):
             if new.adds and (old := merged.get(new.fact)) and not isinstance(old.value, bool):
                 new = old._replace(value=new.applied_to(old.value))
             merged[new.fact] = new

@@ -32,8 +32,7 @@ class Problem:
             self.literals[Condition(fact, "==", True)] = n
             self.literals[Condition(fact, "==", False)] = n + width
         self.goal = self._literals(goal)
-        on, off = self.goal & (1 << width) - 1, self.goal >> width
-        self.goal_bits = on | off, -1 if on & off else on  # which bits it tests, and their values
+        self.goal_bits = self._bits(self.goal)
 
         # By operator: literals needed and perhaps made true, a floor for the cost, and changes.
         self.needs = [self._literals(each._preconds) for each in self.operators]
@@ -67,6 +66,19 @@ class Problem:
         ]
         self.choices = unions(if_set=lacking[width:], if_clear=lacking[:width])
         self.blocked = unions(if_set=[0] * (2 * width), if_clear=self.users)
+
+        # For a search by breadth: the bits that an operator tests, their values, and its move.
+        self.uniform = len(set(self.floors)) <= 1 and all(plain for *_, plain in self._moves)
+        self.uniform &= not self.numbers
+        self.rules = [
+            (*self._bits(self.needs[index]), (keep, add, index))
+            for keep, add, _, index, _ in (self._moves if self.uniform else ())
+        ]
+
+    def _bits(self, literals: int) -> tuple[int, int]:
+        """Return which bits of a state some literals test, and the values that those must have."""
+        on, off = literals & (1 << self.width) - 1, literals >> self.width
+        return on | off, -1 if on & off else on
 
     def _literals(self, conditions: Sequence[Condition]) -> int:
         literals = 0
@@ -124,6 +136,15 @@ class Problem:
             moves.append(self._moves[index])
             operators ^= 1 << index
         return moves
+
+    def flags_of(self, facts: Mapping[str, Value]) -> int:
+        """Return the bits of a state that say which facts are true."""
+        state, bit = 0, 1
+        for name in self.flags:
+            if facts[name]:
+                state |= bit
+            bit <<= 1
+        return state
 
     def true_in(self, state: int) -> int:
         """Return the literals that hold in a state."""

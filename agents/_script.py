@@ -27,6 +27,7 @@ from drillkit.agents._search import LIMIT, Plan, PlanSearch, SearchLimitError
 
 MAX_SIZE = 2**21  # characters of a script's text, or bytes of its file
 MAX_ENTRIES = 10_000  # facts, and operators
+MAX_TESTS = 1000  # different preconditions on numbers
 PREPARED = 8  # goals made ready on loading, so that no frame pays for it
 REMEMBERED = 64  # goals kept ready
 
@@ -72,11 +73,13 @@ class Script:
             )
         for operator in self.operators:
             self._check(operator)
+        tests = {each for op in self.operators for each in op._preconds if type(each[2]) is float}
+        if len(tests) > MAX_TESTS:
+            raise InputError(f"a script tests numbers in at most {MAX_TESTS:,} ways; split it")
         self._goals = {key: self._conditions(wanted) for key, wanted in (goals or {}).items()}
         self.goals = tuple(self._goals)  # their names; the first is the default
         self._problem = lru_cache(REMEMBERED)(partial(Problem, self._facts, self.operators))
-        for goal in self.goals[:PREPARED]:
-            self._problem(self._goals[goal])
+        self._ready = {goal: self._problem(self._goals[goal]) for goal in self.goals[:PREPARED]}
 
     @classmethod
     def parse(cls, text: str, *, costs: Mapping[str, Cost] | None = None) -> Self:
@@ -114,8 +117,8 @@ class Script:
     def __repr__(self) -> str:
         return f"<Script {self.name!r}: {len(self.operators)} operators>"
 
-    def __deepcopy__(self, memo: object) -> Self:
-        return self
+    def __reduce__(self) -> tuple[object, ...]:
+        return partial(type(self), name=self.name), (self._facts, self.operators, self._goals)
 
     @property
     def facts(self) -> Mapping[str, Value]:
@@ -143,7 +146,10 @@ class Script:
         start = self._facts
         if facts is not None:
             start = start | {fact: self._value(fact, value) for fact, value in facts.items()}
-        return PlanSearch(self._problem(self._wanted(goal)), start, limit)
+        if goal is None and self.goals:
+            goal = self.goals[0]
+        ready = self._ready.get(goal) if isinstance(goal, str) else None
+        return PlanSearch(ready or self._problem(self._wanted(goal)), start, limit)
 
     def _value(self, fact: str, given: Any) -> Value:
         check_use(fact, value := as_value(fact, given), self._facts)
@@ -172,7 +178,8 @@ class Script:
             raise InputError(f"expected an Operator, not {shown(operator)}")
         try:
             for fact, _, value in operator._preconds + operator._interrupts + operator._effects:
-                check_use(fact, value, self._facts)
+                if type(self._facts.get(fact)) is not type(value):
+                    check_use(fact, value, self._facts)
             if isinstance(operator.cost, str):
                 check_use(operator.cost, 0.0, self._facts)
         except InputError as error:

@@ -14,12 +14,15 @@ from drillkit.agents._obstacles import obstacles
 from drillkit.agents._operator import Operator, Value
 from drillkit.agents._problem import Problem
 from drillkit.agents._space import Space
+from drillkit.agents._sweep import Sweep
 
 LIMIT = 500_000  # states
-BLIND_NODES = 24  # most searches end within these, sooner than landmarks could be found
+BLIND_NODES = 48  # most searches end within these, sooner than landmarks could be found
 HEAD_START = 2048  # nodes with the start's landmarks, before the deep search joins in
-TURNS = 1024, 32  # nodes for each of the two in turn; a deep one costs about ten times as much
+TURNS = 1024, 48  # nodes for each of the two in turn; a deep one costs several times as much
 ENDLESS = 2**30 - 1
+
+Run = AStar | Sweep
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,15 +64,26 @@ class PlanSearch:
         self._start()
 
     def _start(self) -> None:
-        self._space = Space(self._problem, self._facts)
-        self._run, self._turn = AStar(self._problem, self._space, self._limit), BLIND_NODES
-        self._later = _turns(self._problem, self._space, self._limit)
+        problem, self._turn = self._problem, BLIND_NODES
+        self._later: Iterator[tuple[Run, int]] | None = None
+        self._run: Run
+        if problem.uniform:
+            self._run = Sweep(problem, problem.flags_of(self._facts), self._limit)
+        else:
+            self._run = AStar(problem, self._space, self._limit)
+
+    @cached_property
+    def _space(self) -> Space:
+        return Space(self._problem, self._facts)
 
     def advance(self, max_nodes: int | None = None) -> SearchStatus:
         """Search on, to the end or for at most `max_nodes` nodes, and return the status."""
         stop = None if max_nodes is None else self.nodes + check_count("max_nodes", max_nodes)
         while self.status is _SEARCHING and self.nodes != stop:
             if not self._turn:
+                self._later = self._later or _turns(
+                    self._problem, self._space, self._limit, self._run
+                )
                 self._run, self._turn = next(self._later)
             run = self._run
             try:
@@ -80,7 +94,7 @@ class PlanSearch:
             self.nodes += done
             self._turn -= done
             if run.ended:
-                self._later = iter(())
+                self._later = None
                 self.status = _LIMIT if run.gave_up else _NO_PLAN
                 if run.steps is not None:
                     self._operators = [self._problem.operators[index] for index in run.steps]
@@ -116,7 +130,7 @@ class PlanSearch:
         return obstacles(problem, reached, tried)
 
 
-def _turns(problem: Problem, space: Space, limit: int) -> Iterator[tuple[AStar, int]]:
+def _turns(problem: Problem, space: Space, limit: int, blind: Run) -> Iterator[tuple[Run, int]]:
     """Yield which search goes next, and for how many nodes. Any of them finds the cheapest plan.
 
     Landmarks for every state pay on some problems only. So that search gets a small share of the
@@ -125,6 +139,10 @@ def _turns(problem: Problem, space: Space, limit: int) -> Iterator[tuple[AStar, 
     relaxation = Relaxation(problem, space.start)
     quick = AStar(problem, space, limit, relaxation)
     yield quick, HEAD_START
+    # With few choices, a very long plan can be found sooner than its landmarks.
+    while not quick.tried and len(blind.seen) < limit // 50:
+        yield blind, 64
+        yield quick, 8
     deep = AStar(problem, space, limit, relaxation, deep=True)
     while deep.level <= quick.level:
         yield from zip((quick, deep), TURNS, strict=True)

@@ -23,9 +23,7 @@ class Space:
             for bit, test in enumerate(problem.tests, len(problem.flags))
         ]
         self.start = self._code(tuple([facts[name] for name in problem.numbers]))
-        for bit, name in enumerate(problem.flags):
-            if facts[name]:
-                self.start |= 1 << bit
+        self.start |= problem.flags_of(facts)
 
     def _code(self, values: tuple[Value, ...]) -> int:
         code = self._codes.get(values)

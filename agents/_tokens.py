@@ -50,7 +50,6 @@ class Tokens:
     def __init__(self, text: str, path: str | None) -> None:
         self._text = text.replace("\r\n", "\n").replace("\r", "\n").removeprefix("\ufeff")
         self._path, self._warnings = path, 0
-        self._matches = _TOKEN.finditer(self._text)
         self.next = Token("", 0)
         self.take()
 
@@ -60,9 +59,23 @@ class Tokens:
             raise self.error(token, "this comment is never closed; end it with '*/'")
         if len(token.text) > MAX_WORD:
             raise self.error(token, f"this word has over {MAX_WORD} characters; shorten it")
-        if match := next(self._matches, None):
-            self.next = Token(match[1], match.start(1))
+        self._go_to(token.start + len(token.text))
         return token
+
+    def _go_to(self, position: int) -> None:
+        match = _TOKEN.match(self._text, position)
+        assert match is not None
+        self.next = Token(match[1], match.start(1))
+
+    def take_all(self, pattern: re.Pattern[str]) -> list[re.Match[str]]:
+        """Take as much of what comes next as repeats of a pattern cover."""
+        matches, position = [], self.next.start
+        while match := pattern.match(self._text, position):
+            matches.append(match)
+            position = match.end()
+        if matches:
+            self._go_to(position)
+        return matches
 
     def skip(self, text: str) -> bool:
         """Take the next token if it is this one."""

@@ -6,7 +6,9 @@ The bars: planning 5 times as fast, and machines and trees 10 times.
 
 import argparse
 import gc
+import math
 import random
+import signal
 import time
 from functools import partial
 from types import SimpleNamespace
@@ -25,16 +27,16 @@ from drillkit.agents import Operator, Script, State, StateChart, StateMachine, S
 FAMILIES = {  # how to make a problem, its size, and how many
     "random, 8 facts and 12 operators": (problems.at_random, (8, 12), 500),
     "random, 12 and 24": (problems.at_random, (12, 24), 400),
-    "random, 16 and 40": (problems.at_random, (16, 40), 80),
-    "random, 30 and 100": (problems.at_random, (30, 100), 20),
+    "random, 16 and 40": (problems.at_random, (16, 40), 90),
+    "random, 30 and 100": (problems.at_random, (30, 100), 10),
     "quest, 12 rooms": (problems.quest, (12, 10), 20),
     "6 blocks": (problems.blocks, (6,), 10),
     "delivery, 4 parcels": (problems.delivery, (4, 4), 6),
     "gripper, 6 balls": (problems.gripper, (6,), 3),
 }
 SEARCHES = {  # those of pyperplan's that guarantee the cheapest plan, bar iterative deepening
-    "breadth first": search.breadth_first_search,
     "A*, LM-cut": lambda each: search.astar_search(each, LmCutHeuristic(each)),
+    "breadth first": search.breadth_first_search,
     "A*, hmax": lambda each: search.astar_search(each, hMaxHeuristic(each)),
     "A*, blind": lambda each: search.astar_search(each, BlindHeuristic(each)),
 }
@@ -68,15 +70,35 @@ def our_lengths(scripts):
     return [plan and len(plan.steps) for plan in map(Script.plan, scripts)]
 
 
-def their_lengths(tasks, method, seconds):
-    """Return None once the time is up: another of pyperplan's searches is quicker."""
-    lengths, end = [], time.process_time() + seconds
-    for each in tasks:
-        steps = SEARCHES[method](each)
-        lengths.append(None if steps is None else len(steps))
+def their_lengths(tasks, method):
+    return [None if steps is None else len(steps) for steps in map(SEARCHES[method], tasks)]
+
+
+def quickest(tasks, seconds):
+    """Return pyperplan's quickest search on these tasks. One that falls behind is cut short."""
+
+    def look_at_the_clock(*_):
         if time.process_time() > end:
-            return None
-    return lengths
+            raise TimeoutError
+
+    signal.signal(signal.SIGALRM, look_at_the_clock)
+    best = None
+    for method in SEARCHES:
+        end = time.process_time() + seconds
+        try:
+            signal.setitimer(signal.ITIMER_REAL, 0.05, 0.05)
+            taken, _ = timed(their_lengths, tasks, method)
+            end = math.inf
+        except TimeoutError:
+            end = taken = math.inf
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        if taken < seconds:
+            best, seconds = method, taken
+    return best or quickest(tasks, 4 * seconds)
+
+
+def each_of(build, cases):
+    return [build(*case) for case in cases]
 
 
 def planning(rounds):
@@ -84,29 +106,19 @@ def planning(rounds):
     print("|---|---|---|---|---|---|---|")
     for name, (make, size, count) in FAMILIES.items():
         cases = [make(random.Random(seed), *size) for seed in range(count)]
-        ours, theirs, setups, methods = [], {}, [], list(SEARCHES)
+        method, times = quickest(each_of(as_task, cases), 1.0), []
         for _ in range(rounds):  # fresh scripts each time, so that no table is warm
-            our_setup, scripts = timed(lambda cases: [as_script(*each) for each in cases], cases)
-            their_setup, tasks = timed(lambda cases: [as_task(*each) for each in cases], cases)
-            setups.append((our_setup, their_setup))
-            seconds, lengths = timed(our_lengths, scripts)
-            ours.append(seconds)
-            for method in methods:
-                seconds, found = timed(
-                    their_lengths, tasks, method, 1.3 * min(theirs.values(), default=1e9)
-                )
-                if found is not None:
-                    assert found == lengths, (name, method)
-                    theirs[method] = min(seconds, theirs.get(method, seconds))
-            methods = list(theirs)
-        best, (our_setup, their_setup) = (
-            min(theirs, key=theirs.get),
-            map(min, zip(*setups, strict=True)),
-        )
+            our_setup, scripts = timed(each_of, as_script, cases)
+            their_setup, tasks = timed(each_of, as_task, cases)
+            ours, lengths = timed(our_lengths, scripts)
+            theirs, found = timed(their_lengths, tasks, method)
+            assert found == lengths, name
+            times.append((ours, theirs, our_setup, their_setup))
+        ours, theirs, our_setup, their_setup = map(min, zip(*times, strict=True))
         print(
-            f"| {count} {name} | {lengths.count(None)} | {min(ours) / count * 1e3:.3g} | {best} "
-            f"| {theirs[best] / count * 1e3:.3g} | {theirs[best] / min(ours):.1f} "
-            f"| {(theirs[best] + their_setup) / (min(ours) + our_setup):.1f} |",
+            f"| {count} {name} | {lengths.count(None)} | {ours / count * 1e3:.3g} | {method} "
+            f"| {theirs / count * 1e3:.3g} | {theirs / ours:.1f} "
+            f"| {(theirs + their_setup) / (ours + our_setup):.1f} |",
             flush=True,
         )
 
@@ -252,7 +264,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)}")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--nights", type=int, default=200)
+    parser.add_argument("--nights", type=int, default=100)
     parser.add_argument("--kind", default="counts", help="the guard's kind of predictor")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(parts):

@@ -116,15 +116,19 @@ class PredictingGuard(Guard):
 
     def __init__(self, post, model, rise):
         super().__init__(post)
-        self.stream = model.stream(learn=False)
+        self.stream, self.due = model.stream(learn=False), 0.0
         self.breaches = {
             gate: Anticipation(self.stream, f"breach {gate}", within=8, rise=rise) for gate in GATES
         }
 
     def hear(self, event):
         self.stream.observe(event)
+        self.due = 0.0
 
     def think(self, now):
+        if now < self.due:  # he asks after each event, and every two seconds
+            return
+        self.due = now + 2
         expected = {g: each.chance for g, each in self.breaches.items() if each.update(now=now)}
         self.suspect = max(expected, key=expected.get, default=None)
 

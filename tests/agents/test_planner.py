@@ -118,7 +118,7 @@ def solved():
         {},
         {"BLIND_NODES": 10**6},
         {"BLIND_NODES": 0},
-        {"BLIND_NODES": 0, "HEAD_START": 0, "TURNS": (0, 5)},
+        {"BLIND_NODES": 0, "HEAD_START": 0, "TURNS": (1, 500)},
         {"BLIND_NODES": 1, "HEAD_START": 1, "TURNS": (2, 3)},
     ],
     ids=["as shipped", "blind", "landmarks", "deep", "taking turns"],
@@ -187,11 +187,21 @@ def test_slices_keep_to_their_budget_and_change_nothing():
 
 
 def test_a_goal_of_many_independent_parts_takes_few_nodes():
-    names = [f"Has{n}" for n in range(200)]
+    names = [f"Has{n}" for n in range(600)]
     steps = [Operator(f"Get{name}", effects={name: True}) for name in names]
     search = Script(dict.fromkeys(names, False), steps).search(dict.fromkeys(names, True))
-    assert search.advance(max_nodes=500) is SearchStatus.FOUND
-    assert search.plan.cost == 200
+    assert search.advance(max_nodes=5000) is SearchStatus.FOUND
+    assert search.plan.cost == 600
+
+
+def test_a_very_long_plan_does_not_wait_for_its_landmarks():
+    steps = [
+        Operator(f"To{n}", preconds={f"At{n - 1}": True}, effects={f"At{n}": True})
+        for n in range(1, 300)
+    ]
+    search = Script({f"At{n}": n == 0 for n in range(300)}, steps).search({"At299": True})
+    assert search.advance(max_nodes=3000) is SearchStatus.FOUND
+    assert search.plan.cost == 299
 
 
 COUNTER = Script(

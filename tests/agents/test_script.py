@@ -1,3 +1,4 @@
+import pickle
 import random
 import re
 import subprocess
@@ -29,6 +30,11 @@ def test_the_first_goal_is_the_default():
     assert script.plan("Treated", facts={"UnderFire": True}) is None
     with pytest.raises(InputError, match="did you mean 'Treated'"):
         script.plan("treated")
+
+
+def test_a_script_can_go_to_another_process():
+    script = pickle.loads(pickle.dumps(Script.parse(MEDIC)))
+    assert (script.name, script.plan("Treated")) == ("Medic", TREAT)
 
 
 def test_the_search_ignores_interrupts():
