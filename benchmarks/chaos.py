@@ -17,10 +17,9 @@ from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
 
-from benchmarks.load import Connection, batches, class_of
+from benchmarks.load import Connection, batches, class_of, drill_file
 from drillkit.app._journal import Entry
 from drillkit.app._store import Store
-from drillkit.demo import write_example
 from drillkit.lms import Platforms
 from drillkit.tutor import Drill, grade
 from tests.lti.fake_platform import FakePlatform
@@ -94,8 +93,8 @@ def main(seed=0):
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         db = stack.enter_context(postgres(fsync=True)) + "/postgres"
-        file = write_example(folder).drill
-        file.write_text(file.read_text() + '\n[game]\nurl = "http://127.0.0.1:9/game"\n')
+        file = drill_file(folder)
+        file.write_bytes(file.read_bytes() + b'[game]\nurl = "http://127.0.0.1:9/game"\n')
         drill, lms, lrs = Drill.load(file), stack.enter_context(FakePlatform()), FakeLrs()
         stack.callback(lrs.close)
         with Platforms(db) as platforms:

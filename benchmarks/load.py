@@ -6,19 +6,27 @@ import random
 from urllib.parse import urlsplit
 
 from drillkit import Event
-from drillkit.demo._simulate import simulate
+from drillkit.demo import write_example
+from drillkit.demo.fire._simulated import simulate
+
+
+def drill_file(folder):
+    """Write the demo's drill without its `[game]`, and so with no predictor or calibration."""
+    file = write_example(folder).drill
+    file.write_bytes(file.read_bytes().partition(b"[game]")[0])
+    return file
 
 
 def class_of(drill, size, *, chatter):
     """Return each simulated learner's events, with `chatter` position events for each other one."""
     rng, play = random.Random(0), {}
-    for _, session, event in simulate(drill, (size + 1) // 2, seed=3):
+    for _, session, event in simulate(drill, size, seed=3, rounds=3):
         events = play.setdefault(session, [])
         events.append(event)
         for _ in range(chatter * (event.type != "round_end")):
             place = {"x": round(rng.uniform(0, 50), 2), "y": round(rng.uniform(0, 50), 2)}
             events.append(Event(event.time, "move", actor="trainee", data=place))
-    return dict(list(play.items())[:size])
+    return play
 
 
 def batches(events, size):

@@ -23,8 +23,7 @@ import sqlalchemy as sa
 from fastapi import FastAPI, Header
 from pydantic import BaseModel
 
-from benchmarks.load import Connection, batches, class_of
-from drillkit.demo import write_example
+from benchmarks.load import Connection, batches, class_of, drill_file
 from drillkit.lms._database import POOL_SIZE
 from drillkit.tutor import Drill
 from tests.support.fake_lrs import FakeLrs
@@ -103,7 +102,7 @@ def main(rounds=2):
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         db = stack.enter_context(postgres(fsync=True)) + "/postgres"
-        lrs, file = FakeLrs(), write_example(folder).drill
+        lrs, file = FakeLrs(), drill_file(folder)
         stack.callback(lrs.close)
         servers = []
         for number in range(2):

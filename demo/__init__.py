@@ -1,5 +1,7 @@
-"""A small drill with simulated play, made with drillkit's public names alone."""
+"""Example games and a practice course, made with drillkit's public names alone."""
 
 from drillkit.demo._files import Example, write_example
+from drillkit.demo._host import create_game
+from drillkit.demo.fire import play_session
 
-__all__ = ["Example", "write_example"]
+__all__ = ["Example", "create_game", "play_session", "write_example"]

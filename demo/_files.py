@@ -1,63 +1,56 @@
-"""The demo's files, as a user of drillkit would have them."""
+"""The fire drill's files, as a user of drillkit would have them."""
 
-import csv
+import json
 import os
-from collections.abc import Callable
+import re
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
-from drillkit import InputError, read_events
-from drillkit.demo._simulate import simulate
-from drillkit.learn import train
-from drillkit.tutor import Drill
+from drillkit import InputError
 
-COLUMNS = "learner session time type target spread fires night to medium distance"
+_GAME_URL = re.compile(rb"^\[game\][ \t]*(\r?\n)(?:url *=.*\n)?", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    """Where the demo's files are."""
+    """Where the fire drill's files are. All but the drill come from simulated trainees."""
 
     drill: Path
     log: Path  # a simulated class, to grade
     predictor: Path  # trained on another simulated class
+    calibration: Path  # fitted to that one too
 
 
-def write_example(folder: str | os.PathLike[str]) -> Example:
-    """Write a drill, logs of simulated play and a predictor. Files already there are kept."""
-    folder = Path(folder)
-    text = files("drillkit.demo").joinpath("fire.toml").read_text(encoding="utf-8")
-    drill = Drill.parse(text)
+def write_example(folder: str | os.PathLike[str], *, game_url: str | None = None) -> Example:
+    """Write the drill, a log of simulated play, a predictor and a calibration.
+
+    Files already there are kept, except that `game_url` becomes the drill's `[game] url`.
+    """
+    names = ("fire.toml", "class.csv", "fire.model", "fire.calibration")
+    paths = [Path(folder, name) for name in names]
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        earlier = _make(folder / "earlier.csv", lambda path: _write_log(path, drill, 40, seed=1))
-        return Example(
-            drill=_make(folder / "fire.toml", lambda path: path.write_text(text, encoding="utf-8")),
-            log=_make(folder / "class.csv", lambda path: _write_log(path, drill, 8, seed=2)),
-            predictor=_make(folder / "fire.model", lambda path: _train(earlier, path)),
-        )
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        for path in paths:
+            if not path.exists():
+                _write(path, files("drillkit.demo.fire").joinpath(path.name).read_bytes())
+        if game_url is not None:
+            _write(paths[0], _with_url(paths[0], game_url))
     except OSError as error:
         message = f"cannot write the demo here ({error.strerror}); choose another folder"
         raise InputError(message, path=folder) from None
+    return Example(*paths)
 
 
-def _make(path: Path, write: Callable[[Path], object]) -> Path:
-    if not path.exists():
-        draft = path.with_name(f".{path.name}.tmp")
-        write(draft)
-        draft.replace(path)
-    return path
+def _with_url(drill: Path, url: str) -> bytes:
+    line = f"url = {json.dumps(url)}".encode()
+    text, found = _GAME_URL.subn(lambda m: b"[game]" + m[1] + line + m[1], drill.read_bytes())
+    if not found:
+        raise InputError("there is no line [game]; add one, or delete the file", path=drill)
+    return text
 
 
-def _write_log(path: Path, drill: Drill, trainees: int, *, seed: int) -> None:
-    columns = COLUMNS.split()
-    with path.open("w", encoding="utf-8", newline="") as file:
-        table = csv.writer(file)
-        table.writerow(columns)
-        for learner, session, event in simulate(drill, trainees, seed=seed):
-            table.writerow([learner, session, *map(event.get, columns[2:])])
-
-
-def _train(log: Path, path: Path) -> None:
-    train(read_events(log), kind="counts").save(path)
+def _write(path: Path, content: bytes) -> None:
+    draft = path.with_name(f".{path.name}.tmp")
+    draft.write_bytes(content)
+    draft.replace(path)

@@ -48,7 +48,7 @@ def install_and_run_demo(requirement, folder):
     assert str(home) in run(python, "-c", "import drillkit; print(drillkit.__file__)", cwd=empty)
     result = json.loads(run(shutil.which("drillkit", path=scripts), "demo", "--json", cwd=empty))
     assert any(learner["grade"] for learner in result["learners"])
-    assert "Kitchen fire" in (empty / "drillkit-demo" / "report.html").read_text(encoding="utf-8")
+    assert "Office fire" in (empty / "drillkit-demo" / "report.html").read_text(encoding="utf-8")
 
 
 def test_the_wheel_holds_every_source_file_and_runs_the_demo(source, tmp_path):

@@ -145,5 +145,5 @@ def test_the_demo_grades_a_simulated_class_and_keeps_edits(cli, tmp_path):
     assert {learner["grade"]["passed"] for learner in first.json["learners"]} == {True, False}
     assert cli("demo", "--folder", tmp_path, "--json").json == first.json
     drill = tmp_path / "fire.toml"
-    drill.write_text(drill.read_text().replace("within = 10", "within = 1"))
+    drill.write_text(drill.read_text().replace("within = 15", "within = 1"))
     assert "earlier grade is replaced" in cli("demo", "--folder", tmp_path).err

@@ -1,0 +1,115 @@
+"""Serves the games to a browser, which sends its keys in each frame and draws what comes back."""
+
+import os
+import threading
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+from fastapi import FastAPI
+from fastapi.responses import JSONResponse, RedirectResponse, Response
+from fastapi.staticfiles import StaticFiles
+from pydantic import BaseModel, Field
+
+from drillkit import DrillkitError
+from drillkit.clients import Client
+from drillkit.demo.fire._building import floor_plan
+from drillkit.demo.fire._lesson import Lesson
+from drillkit.demo.fire._simulated import warm_up
+from drillkit.demo.fire._warden import Controls
+from drillkit.demo.restaurant import MENU, Restaurant
+from drillkit.learn import load
+
+MOST_PLAYERS = 32  # of each game; the one who has been away longest makes room
+Game = TypeVar("Game")
+Axis = Annotated[float, Field(ge=-1, le=1)]
+
+
+class Frame(BaseModel):
+    player: str = Field(pattern=r"^[\w.~-]{1,200}$")  # in the fire drill, the session's token
+    dt: float = Field(0, ge=0, le=0.1)  # the page keeps the clock, so a hidden tab is paused
+    move: tuple[Axis, Axis] = (0, 0)
+    press: tuple[str, ...] = Field((), max_length=20)
+    squeeze: bool = False
+
+
+def create_game(
+    server: str,
+    predictor: str | os.PathLike[str],
+    *,
+    folder: str | os.PathLike[str] | None = None,
+) -> FastAPI:
+    """Return the ASGI app that hosts the fire drill at `/fire/`, and the restaurant beside it.
+
+    The fire drill reports to the drillkit server at `server`, whatever a link may say. Its coach
+    uses the `predictor` file, and its clients keep unsent play in `folder`.
+    """
+    model, warm = load(predictor), threading.Thread(target=warm_up, daemon=True)
+    lessons: dict[str, Lesson] = {}
+    restaurants: dict[str, Restaurant] = {}
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        yield
+        for lesson in lessons.values():
+            lesson.client.stop()
+
+    app = FastAPI(lifespan=lifespan, openapi_url=None)
+    warm.start()  # the first use on a machine compiles, while the player reads the controls
+
+    @app.exception_handler(DrillkitError)
+    async def refuse(_: object, error: DrillkitError) -> Response:
+        return JSONResponse({"detail": str(error)}, 400)
+
+    @app.get("/")
+    async def home() -> Response:
+        return RedirectResponse("fire/")
+
+    @app.get("/fire/plan")
+    async def fire_plan() -> Response:
+        return JSONResponse(floor_plan())
+
+    @app.post("/fire/frame")
+    async def fire_frame(frame: Frame) -> Response:
+        token, ready = frame.player, not warm.is_alive()
+        lesson = _find(lessons, token, lambda: Lesson(Client(server, token, folder=folder), model))
+        if len(lessons) > MOST_PLAYERS:
+            lessons.pop(next(iter(lessons))).client.stop(patience=0)
+        lesson.step(frame.dt, Controls(frame.move, frame.press, frame.squeeze), ready=ready)
+        return JSONResponse(lesson.view() | {"ready": ready})
+
+    @app.get("/restaurant/plan")
+    async def restaurant_plan() -> Response:
+        return JSONResponse(Restaurant(0).floor_plan())
+
+    @app.post("/restaurant/frame")
+    async def restaurant_frame(frame: Frame) -> Response:
+        restaurant = _find(restaurants, frame.player, _busy_restaurant)
+        if len(restaurants) > MOST_PLAYERS:
+            del restaurants[next(iter(restaurants))]
+        player = restaurant.player
+        player.walk(*frame.move)
+        for button in frame.press:
+            if button in MENU:
+                player.order(button)
+            elif button in ("sit", "chat"):
+                getattr(player, button)()
+        restaurant.step(frame.dt)
+        return JSONResponse(restaurant.view())
+
+    pages = Path(__file__).parent / "_static"
+    app.mount("/", StaticFiles(directory=pages, html=True, follow_symlink=True))
+    return app
+
+
+def _find(games: dict[str, Game], player: str, begin: Callable[[], Game]) -> Game:
+    """Return a player's game, and move it to the end of the line."""
+    games[player] = games.pop(player, None) or begin()
+    return games[player]
+
+
+def _busy_restaurant() -> Restaurant:
+    restaurant = Restaurant(meal=25, endless=True)
+    restaurant.step(45)
+    return restaurant

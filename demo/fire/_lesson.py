@@ -1,0 +1,114 @@
+"""One player's session: all that the game says to drillkit, and all that it hears back."""
+
+import random
+from concurrent.futures import Future
+from typing import Any
+
+from drillkit import Event
+from drillkit.clients import Client
+from drillkit.demo.fire._coach import WARNINGS, Coach
+from drillkit.demo.fire._round import EASIEST, Round, time_limit
+from drillkit.demo.fire._view import view_of
+from drillkit.demo.fire._warden import Controls
+from drillkit.learn import Model
+
+BREAK = 5.0  # seconds of game time between rounds
+
+
+class Lesson:
+    """Goes from "waiting" to "briefing" and "playing", round by round, then "closing" and "review".
+
+    Nothing here waits for the server. Each frame takes whatever answers have come.
+    """
+
+    def __init__(self, client: Client, predictor: Model, *, seed: int | None = None) -> None:
+        self.client, self.coach = client, Coach(predictor)
+        self.round: Round | None = None
+        self._rng = random.Random(seed)
+        self._scenario: dict[str, Any] = {}
+        self._attempts: list[dict[str, Any]] = []
+        self._hints: list[str] = []  # those of the latest round
+        self._problem: dict[str, Any] | None = None
+        self._answer: Future[dict[str, Any] | None]
+        self._ask_for_a_round()
+
+    def step(self, dt: float, controls: Controls, *, ready: bool = True) -> None:
+        """Play one frame. Besides a round's buttons, there are "start", "give up" and "finish"."""
+        answered = self._answer.done()  # asked first, so that all said before it is heard with it
+        self._listen()
+        if self.phase == "waiting" and answered:
+            self._take_scenario()
+        elif self.phase == "closing" and answered:
+            self.phase = "review"
+        elif self.phase == "playing":
+            self._play(dt, controls)
+        elif self.phase == "briefing" and "finish" in controls.press:
+            self.phase, self._answer = "closing", self.client.close()
+        elif self.phase in ("briefing", "review") and "start" in controls.press and ready:
+            self._start()
+
+    def view(self) -> dict[str, Any]:
+        """Describe what the page should show, as JSON can."""
+        worry = self.coach.worry if self.phase == "playing" else None
+        view = {
+            "phase": self.phase,
+            "round": self.round and view_of(self.round),
+            "scenario": self._scenario,
+            "hints": self._hints,
+            "warning": worry and WARNINGS[worry],
+            "forecast": self.coach.forecast,
+            "risks": self.coach.risks,
+            "grade": self.client.grade,
+            "problem": self._problem,
+        }
+        if self.phase != "playing":
+            view |= {"session": self.client.session, "attempts": self._attempts}
+        return view
+
+    def _ask_for_a_round(self) -> None:
+        # Night is the game's own choice, and follows a clean round by day.
+        clean = self.round and self.round.outcome == "safe" and not self._hints
+        dark = clean and not self._scenario["knobs"].get("night") and len(self._attempts) >= 1
+        self.phase = "waiting"
+        self._answer = self.client.next_scenario(given={"night": int(bool(dark))})
+
+    def _take_scenario(self) -> None:
+        if scenario := self._answer.result():
+            knobs = EASIEST | scenario["knobs"]
+            self._scenario = scenario | {"knobs": knobs, "seconds": time_limit(knobs["spread"])}
+            self.phase = "briefing"
+        elif not self._problem or self._problem["code"] == "offline":
+            self._ask_for_a_round()
+
+    def _start(self) -> None:
+        now = self.round.time + BREAK if self.round else 0.0
+        self.phase, self._hints = "playing", []
+        seed = self._rng.getrandbits(32)
+        self.round = Round(self._scenario["knobs"], self._report, seed=seed, start=now)
+
+    def _play(self, dt: float, controls: Controls) -> None:
+        assert self.round is not None
+        if "give up" in controls.press:
+            self.round.end("gave up")
+        self.round.step(dt, controls)
+        if self.round.outcome:
+            self._ask_for_a_round()
+        else:
+            self.client.advance(self.round.time)  # so that a hint can come before a deadline
+
+    def _report(self, event: Event) -> None:
+        self.client.observe(event)
+        self.coach.observe(event)
+
+    def _listen(self) -> None:
+        for kind, value in self.client.poll():
+            if kind == "session":
+                self._attempts = list(value["attempts"])
+            elif kind == "attempt":
+                self._attempts.append(value)
+            elif kind == "hint":
+                self._hints.append(value["text"])
+            elif kind == "problem" and value["code"] != "leftover":
+                self._problem = {"code": value["code"], "message": value["message"]}
+            elif kind == "online":
+                self._problem = None
