@@ -23,6 +23,7 @@ class Lesson:
 
     def __init__(self, client: Client, predictor: Model, *, seed: int | None = None) -> None:
         self.client, self.coach = client, Coach(predictor)
+        self.phase = "waiting"
         self.round: Round | None = None
         self._rng = random.Random(seed)
         self._scenario: dict[str, Any] = {}
@@ -50,7 +51,7 @@ class Lesson:
     def view(self) -> dict[str, Any]:
         """Describe what the page should show, as JSON can."""
         worry = self.coach.worry if self.phase == "playing" else None
-        view = {
+        view: dict[str, Any] = {
             "phase": self.phase,
             "round": self.round and view_of(self.round),
             "scenario": self._scenario,

@@ -52,7 +52,8 @@ class Round:
         seed: int = 0,
         start: float = 0.0,
     ) -> None:
-        rng, self.knobs = random.Random(seed), EASIEST | dict(knobs)
+        rng = random.Random(seed)
+        self.knobs: dict[str, Any] = {**EASIEST, **knobs}
         self.time, self.ends = start, start + time_limit(self.knobs["spread"])
         self.outcome: str | None = None  # "safe", "casualty", "too late" or "gave up"
         self.alarm = False

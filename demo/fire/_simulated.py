@@ -81,7 +81,10 @@ def warm_up() -> None:
 
 
 def _any(drill: Drill, rng: random.Random) -> dict[str, Any]:
-    return {
-        name: rng.choice(knob.values) if knob.values else round(rng.uniform(knob.min, knob.max), 2)
-        for name, knob in drill.knobs.items()
-    }
+    knobs: dict[str, Any] = {}
+    for name, knob in drill.knobs.items():
+        if knob.min is None or knob.max is None:
+            knobs[name] = rng.choice(knob.values)
+        else:
+            knobs[name] = round(rng.uniform(knob.min, knob.max), 2)
+    return knobs
