@@ -1,6 +1,6 @@
 """Set up, try and test drillkit. Needs Python 3.11 or later and nothing else.
 
-python dev.py demo [OPTIONS]     run the demo
+python dev.py demo [OPTIONS]     open the practice course, and play a drill
 python dev.py test [PYTEST ARGS] run every check; with arguments, only pytest on them
 python dev.py lint               run ruff and mypy
 python dev.py bench NAME [ARGS]  run benchmarks/NAME.py
@@ -9,6 +9,7 @@ python dev.py setup              install everything into .venv
 
 import hashlib
 import os
+import signal
 import subprocess
 import sys
 import venv
@@ -41,12 +42,24 @@ def kernel_cache() -> Path:
     return VENV / "numba" / hashlib.sha256(kernels).hexdigest()[:16]
 
 
-def run(*args: str, cwd: Path = ROOT) -> None:
+def environment() -> dict[str, str]:
+    return os.environ | {"NUMBA_CACHE_DIR": str(kernel_cache())}
+
+
+def run(*args: str) -> None:
     """Run a module with the environment's Python, and stop if it fails."""
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(kernel_cache())}
-    code = subprocess.call([str(PYTHON), "-m", *args], cwd=cwd, env=environment)
+    code = subprocess.call([str(PYTHON), "-m", *args], cwd=ROOT, env=environment())
     if code:
         sys.exit(code)
+
+
+def demo(*args: str) -> None:
+    """Hand over to the demo, which needs a moment after Ctrl+C to deliver its last grades."""
+    command = [str(PYTHON), "-P", "-m", "drillkit", "demo", *args]
+    if os.name != "nt":
+        os.execve(PYTHON, command, environment())
+    signal.signal(signal.SIGINT, lambda *_: None)
+    sys.exit(subprocess.call(command, env=environment()))
 
 
 def install(step: str, state: list[str], *args: str) -> None:
@@ -115,7 +128,7 @@ def lint() -> None:
 def main(command: str = "", *args: str) -> None:
     if command == "demo":
         setup()
-        run("drillkit", "demo", *args, cwd=Path.cwd())
+        demo(*args)
     elif command == "test":
         setup("test")
         os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests themselves fill the cores

@@ -1,42 +1,155 @@
 """`drillkit demo`."""
 
+import json
+import os
+import signal
+import sys
+import threading
+import webbrowser
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from drillkit import read_events
-from drillkit.cli._grade import grade
-from drillkit.cli._lms import LrsOption
-from drillkit.cli._output import JsonFlag, note
+from drillkit import InputError
+from drillkit._errors import suggestion
+from drillkit.cli._output import JsonFlag, note, print_json, print_table, progress_bar, say
+
+if TYPE_CHECKING:
+    from drillkit.demo._class import Player
+    from drillkit.demo._launcher import Demo
+
+EXAMPLES = ("fire", "restaurant")
 
 
 def demo(
+    what: Annotated[
+        str,
+        typer.Argument(
+            metavar="[DRILL]", help="fire, restaurant, or your own drill's file or folder."
+        ),
+    ] = "fire",
     *,
+    game: Annotated[
+        str | None,
+        typer.Option(
+            metavar="WHERE",
+            help="Your drill's game: a web build's folder, a URL, or desktop for a pairing code.",
+        ),
+    ] = None,
+    headless: Annotated[
+        bool,
+        typer.Option("--headless", help="Have simulated students play, and print the gradebook."),
+    ] = False,
+    simulated: Annotated[
+        int, typer.Option(min=0, max=500, help="How many simulated students play the fire drill.")
+    ] = 6,
     folder: Annotated[
-        Path, typer.Option(help="Where to keep the demo's drill, logs, database and report.")
+        Path, typer.Option(help="Where to keep the gradebook and the demo's other files.")
     ] = Path("drillkit-demo"),
-    lrs: LrsOption = None,
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="By default 8400, or any that is free.")
+    ] = None,
+    browser: Annotated[bool, typer.Option(help="Open the course in a browser.")] = True,
     as_json: JsonFlag = False,
 ) -> None:
-    """Grade simulated play of a small drill, and write a report."""
-    from drillkit.demo import write_example
+    """Play a drill for a grade in a practice course, all on this computer."""
+    if what in EXAMPLES and game is not None:
+        raise InputError("--game goes with a drill of your own: drillkit demo DRILL --game WHERE")
+    if what not in EXAMPLES and not os.path.lexists(what):
+        remedy = f"give a drill's path, or for an example {suggestion(what, EXAMPLES)}"
+        raise InputError(f"no such file or example; {remedy}", path=what)
+    if headless and (what == "restaurant" or (what == "fire" and not simulated)):
+        cause = "the restaurant is not graded" if simulated else "nobody would play"
+        raise InputError(
+            f"{cause}, so there is no gradebook to print; run drillkit demo --headless"
+        )
+    note("Starting the practice course ...")
+    from drillkit.demo import _class, _launcher, _trial
 
-    example = write_example(folder)
-    db, report = folder / "demo.db", folder / "report.html"
-    grade(
-        path=example.drill,
-        logs=[example.log],
-        predictor=example.predictor,
-        db=str(db),
-        report=report,
-        lrs=lrs,
-        as_json=as_json,
-        read=read_events,
-    )
-    note(
-        "\nThis play is simulated. Edit the drill and run the demo again, or grade it yourself:\n"
-        f"  drillkit grade {example.drill} {example.log} --predictor {example.predictor}"
-        f" --db {db} --report {report}\n"
-        "Add --lrs URL to deliver the results to a learning record store."
-    )
+    if what in EXAMPLES:
+        prepare = _trial.examples(folder)
+        players = [_class.trainee(number) for number in range(1, simulated + 1)]
+    else:
+        path = _trial.drill_file(Path(what))
+        prepare, simulated = _trial.own(path, game, folder), 0
+        players = _class.example_players(path) if headless else []
+    with _signals_interrupting(), _launcher.running(prepare, folder, port) as started:
+        if headless:
+            _grade_class(started, players, as_json)
+            return
+        page = started.course.pages[0].url if what == "restaurant" else f"{started.course.url}/"
+        with suppress(KeyboardInterrupt):
+            _announce(started, page, as_json)
+            if browser:
+                threading.Thread(target=_open_browser, args=(page,), daemon=True).start()
+            started.stay(trainees=simulated)
+        with suppress(OSError):  # the terminal may be gone
+            note("\nStopping ...")
+
+
+def _grade_class(started: "Demo", players: "list[Player]", as_json: bool) -> None:
+    with progress_bar("Simulated students are playing") as progress:
+        started.play_class(players, progress)
+    delivery = started.deliver(patience=30)
+    _print_gradebook(started, as_json)
+    if not delivery.done:
+        note(f"error: not every grade was delivered: {delivery.error}")
+        raise typer.Exit(1)
+
+
+def _print_gradebook(started: "Demo", as_json: bool) -> None:
+    from drillkit.demo.course._course import percent
+
+    drill = started.course.assignment().drill
+    grades = {row.student: row.grade.score for row in started.course.gradebook() if row.grade}
+    if as_json:
+        gradebook = [
+            {"student": each.id, "name": each.name, "simulated": each.simulated, "score": score}
+            for each, score in grades.items()
+        ]
+        print_json({"drill": drill.id, "title": drill.title, "gradebook": gradebook})
+        return
+    say(f"{drill.title}: the practice course's gradebook, as delivered by LTI 1.3\n")
+    rows = [(student.name, percent(score)) for student, score in grades.items()]
+    print_table(["student", "grade"], rows, right=["grade"])
+    say("\nSimulated students are programs, not people.")
+
+
+def _announce(started: "Demo", page: str, as_json: bool) -> None:
+    course, folder = started.course, started.folder
+    if as_json:  # on one line, for a program that reads on while the demo runs
+        say(json.dumps({"url": page, "server": course.origin, "folder": str(folder.absolute())}))
+    else:
+        say(f"The practice course is at {course.url}/")
+        for each in course.pages:
+            if each.url == page:
+                say(f"{each.title} is at {page}")
+        say(f"This is for trials. Grades are kept in {folder}. Press Ctrl+C to stop.")
+    sys.stdout.flush()
+
+
+def _open_browser(url: str) -> None:
+    # With no desktop, webbrowser would hand the terminal to a text browser.
+    settings = ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")
+    desktop = sys.platform in ("win32", "darwin") or any(map(os.environ.get, settings))
+    with suppress(webbrowser.Error, OSError):
+        if desktop and webbrowser.open(url):
+            return
+    note("No browser could be opened. Open that address in one on this computer.")
+
+
+@contextmanager
+def _signals_interrupting() -> Iterator[None]:
+    """Have being told to stop, or losing the terminal, end the demo as Ctrl+C does."""
+    known = [getattr(signal, name, None) for name in ("SIGTERM", "SIGHUP", "SIGBREAK")]
+    numbers = [each for each in known if each and signal.getsignal(each) is signal.SIG_DFL]
+    for number in numbers:
+        signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)

@@ -16,6 +16,7 @@ from drillkit.cli import (
     _learn,
     _lms,
     _lti,
+    _new,
     _package,
     _serve,
     _tutor,
@@ -30,6 +31,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(_demo.demo)
+app.command()(_new.new)
 app.command()(reads_logs(_grade.grade))
 app.command()(_serve.serve)
 app.command()(_client.client)

@@ -56,6 +56,7 @@ def create_game(
             lesson.client.stop()
 
     app = FastAPI(lifespan=lifespan, openapi_url=None)
+    app.state.ready = lambda: not warm.is_alive()
     warm.start()  # the first use on a machine compiles, while the player reads the controls
 
     @app.exception_handler(DrillkitError)

@@ -9,6 +9,7 @@ from drillkit.cli import main
 pytest_plugins = [
     "tests.support.browser",
     "tests.support.cmi5_lms",
+    "tests.support.demo",
     "tests.support.peers",
     "tests.support.scorm_lms",
     "tests.support.server",

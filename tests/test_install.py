@@ -33,8 +33,11 @@ def source(tmp_path):
     return copy
 
 
-def install_and_run_demo(requirement, folder):
-    """Install into a new environment that borrows this one's libraries, but not its drillkit."""
+def install(requirement, folder):
+    """Install into a new environment that borrows this one's libraries, but not its drillkit.
+
+    Return a function that runs its `drillkit` in an empty folder, and reads the JSON.
+    """
     home = folder / "environment"
     venv.create(home, symlinks=os.name != "nt")
     paths = sysconfig.get_paths("venv", vars={"base": str(home), "platbase": str(home)})
@@ -46,9 +49,8 @@ def install_and_run_demo(requirement, folder):
     empty = folder / "empty"
     empty.mkdir()
     assert str(home) in run(python, "-c", "import drillkit; print(drillkit.__file__)", cwd=empty)
-    result = json.loads(run(shutil.which("drillkit", path=scripts), "demo", "--json", cwd=empty))
-    assert any(learner["grade"] for learner in result["learners"])
-    assert "Office fire" in (empty / "drillkit-demo" / "report.html").read_text(encoding="utf-8")
+    command = shutil.which("drillkit", path=scripts)
+    return lambda *args: json.loads(run(command, *args, "--json", cwd=empty))
 
 
 def test_the_wheel_holds_every_source_file_and_runs_the_demo(source, tmp_path):
@@ -63,13 +65,19 @@ def test_the_wheel_holds_every_source_file_and_runs_the_demo(source, tmp_path):
     (wheel,) = tmp_path.glob("drillkit-*.whl")
     with zipfile.ZipFile(wheel) as archive:
         assert {name for name in archive.namelist() if ".dist-info/" not in name} == expected
-    install_and_run_demo(wheel, tmp_path)
+    drillkit = install(wheel, tmp_path)
+    (row,) = drillkit("demo", "--headless", "--simulated", 1, "--port", 0)["gradebook"]
+    assert row["simulated"]
+    assert 0 < row["score"] <= 1
 
 
-def test_installing_from_git_runs_the_demo(source, tmp_path):
+def test_installing_from_git_leads_from_a_starter_to_a_grade(source, tmp_path):
     git = program("git", "install Git")
     author = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
     run(git, "init", cwd=source)
     run(git, "add", ".", cwd=source)
     run(git, *author, "commit", "--no-gpg-sign", "--message", "Copy", cwd=source)
-    install_and_run_demo(f"git+{source.as_uri()}", tmp_path)
+    drillkit = install(f"git+{source.as_uri()}", tmp_path)
+    drillkit("new", "leak")
+    gradebook = drillkit("demo", "leak", "--headless", "--port", 0)["gradebook"]
+    assert [row["score"] for row in gradebook] == pytest.approx([1, 2 / 3])

@@ -11,7 +11,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from drillkit import DrillkitError
-from drillkit.app._web import _api, _client_module, _cmi5, _instructor_routes, _lti, _scorm
+from drillkit.app._web import _api, _assets, _cmi5, _instructor_routes, _lti, _scorm
 from drillkit.app._web._access import Access
 from drillkit.app._web._errors import answer_error
 from drillkit.app._web._guard import Guard
@@ -20,7 +20,7 @@ from drillkit.app._web._upkeep import upkeep
 
 # Launches and pages, which OpenAPI does not describe.
 PAGES: list[APIRouter] = [
-    _client_module.router,
+    _assets.router,
     _cmi5.router,
     _instructor_routes.router,
     _lti.router,

@@ -151,6 +151,7 @@ def _open_link(request: Request, claims: Claims) -> Response:
         drill=drill,
         pass_mark=trial["pass_mark"],
         warnings=warnings,
+        return_url=claims.return_url,
         ticket=_new_ticket(request, trial, _PREVIEW),
         key=course and admit_instructor(service, issuer, course),
         results=address("class", drill=drill.id, assignment=claims.assignment),

@@ -137,13 +137,3 @@ def test_faults_and_kills_end_with_every_result_stored_once(
     assert len({each["id"] for each in stored}) == len(stored) > len(ralph.standing)
     assert flaky_ralph.faults_made > 0
     assert not any(map(xapi_warnings, stored))
-
-
-def test_the_demo_grades_a_simulated_class_and_keeps_edits(cli, tmp_path):
-    first = cli("demo", "--folder", tmp_path, "--json")
-    assert (first.code, first.json["warnings"]) == (0, [])
-    assert {learner["grade"]["passed"] for learner in first.json["learners"]} == {True, False}
-    assert cli("demo", "--folder", tmp_path, "--json").json == first.json
-    drill = tmp_path / "fire.toml"
-    drill.write_text(drill.read_text().replace("within = 15", "within = 1"))
-    assert "earlier grade is replaced" in cli("demo", "--folder", tmp_path).err

@@ -1,0 +1,109 @@
+"""Simulated students, who are launched and graded just as a person is."""
+
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from drillkit import DrillkitError, Event, InputError
+from drillkit.clients import Client
+from drillkit.demo.course._records import Student
+from drillkit.demo.course._visit import open_assignment
+from drillkit.demo.fire import play_session
+from drillkit.tutor import Drill
+
+PATIENCE = 120.0  # seconds for which a student waits on the server
+MOST_REPEATS = 100  # of an example
+
+
+@dataclass(frozen=True, slots=True)
+class Player:
+    student: Student
+    play: Callable[[Client], object]  # one session
+
+
+def trainee(number: int) -> Player:
+    """Return one of the fire drill's trainees. However many play, their skills are spread out."""
+    skill = (0.95 + (number - 1) * 0.618) % 1
+    student = Student(f"trainee-{number}", f"Simulated trainee {number}", simulated=True)
+    return Player(student, partial(play_session, skill=skill, seed=number))
+
+
+def example_players(path: Path) -> list[Player]:
+    """Return a player for each of a drill's examples, who repeats it as often as a grade needs."""
+    drill = Drill.load(path)
+    if not drill.examples:
+        message = "--headless plays a drill's [[examples]], and this one has none; add one"
+        raise InputError(message, path=path)
+    rounds = min(drill.grade.min_attempts, MOST_REPEATS) if drill.attempt.begin else 1
+    return [
+        Player(
+            Student(f"example-{number}", f"Simulated: {example.title}", simulated=True),
+            partial(_replay, example.events * rounds),
+        )
+        for number, example in enumerate(drill.examples, 1)
+    ]
+
+
+def play(player: Player, course_url: str, folder: Path) -> None:
+    """Have an enrolled student open the assignment and play it. `folder` is for scratch files."""
+    shutil.rmtree(folder, ignore_errors=True)  # what an interrupted student left unsent
+    launch = open_assignment(course_url, player.student.id)
+    client = Client.launch(launch, folder=folder).result(PATIENCE)
+    try:
+        player.play(client)
+        client.close().result(PATIENCE)
+    finally:
+        client.stop(patience=0)
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextmanager
+def trainees_playing(
+    numbers: Sequence[int], course_url: str, folder: Path
+) -> Iterator[subprocess.Popen[bytes]]:
+    """Have trainees play in a process of low priority, so that a person's game stays smooth."""
+    command = [sys.executable, "-P", "-m", "drillkit.demo._class", course_url, str(folder)]
+    apart = ("CREATE_NEW_PROCESS_GROUP", "IDLE_PRIORITY_CLASS")  # on Windows
+    with subprocess.Popen(
+        [*command, *map(str, numbers)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        process_group=None if os.name == "nt" else 0,  # Ctrl+C is for the demo to act on
+        creationflags=sum(getattr(subprocess, name, 0) for name in apart),
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def _replay(events: Sequence[Event], client: Client) -> None:
+    for event in events:
+        client.observe(event)
+
+
+def _end_with_the_demo() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(0)
+
+
+def _main(course_url: str, folder: str, *numbers: str) -> None:
+    threading.Thread(target=_end_with_the_demo, daemon=True).start()
+    with suppress(AttributeError, OSError):
+        os.nice(19)
+    try:
+        for number in numbers:
+            play(trainee(int(number)), course_url, Path(folder))
+    except (DrillkitError, OSError) as error:
+        sys.exit(f"warning: the simulated class has stopped: {error}")
+
+
+if __name__ == "__main__":
+    _main(*sys.argv[1:])

@@ -1,0 +1,165 @@
+"""Running the practice course, a drillkit server and the games, all on one loopback port."""
+
+import socket
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import uvicorn
+from starlette.responses import RedirectResponse
+from starlette.routing import Mount, Route, Router
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from drillkit import DrillkitError, InputError
+from drillkit.demo._class import Player, play, trainee, trainees_playing
+from drillkit.demo._loopback import HOST, OwnPagesOnly, bypass_proxies, listen
+from drillkit.demo._tool import Tool
+from drillkit.demo._trial import GAMES, Prepare, Trial
+from drillkit.demo.course._app import create_course
+from drillkit.demo.course._course import PATH, Course
+from drillkit.demo.course._records import InUse, Records
+from drillkit.lms import Delivery, Outbox, Platforms
+
+USUAL_PORT = 8400
+
+_DB, _SCRATCH = "drillkit.db", "simulated"
+
+
+@dataclass(frozen=True)
+class Demo:
+    """A demo that is running."""
+
+    course: Course
+    trial: Trial
+    folder: Path
+
+    def play_class(self, players: Sequence[Player], progress: Callable[[int, int], None]) -> None:
+        """Have simulated students play one after another."""
+        for done, player in enumerate(players):
+            progress(done, len(players))
+            self.course.records.enrol(player.student)
+            play(player, self.course.url, self.folder / _SCRATCH)
+
+    def stay(self, trainees: int) -> None:
+        """Wait for Ctrl+C. Meanwhile those of the first `trainees` who have no grade yet play."""
+        course = self.course
+        graded = course.records.grades(course.assignment().link)
+        everyone = {number: trainee(number).student for number in range(1, trainees + 1)}
+        if due := {number: each for number, each in everyone.items() if each.id not in graded}:
+            for student in due.values():
+                course.records.enrol(student)
+            course.playing = frozenset(student.id for student in due.values())
+            _wait_until(self.trial.ready)  # or both processes would compile the same code
+            with trainees_playing(list(due), course.url, self.folder / _SCRATCH) as process:
+                _wait_until(lambda: process.poll() is not None)
+            course.playing = frozenset()
+        _wait_until(lambda: False)
+
+    def deliver(self, patience: float) -> Delivery:
+        """Get every grade into the gradebook now, though its session may be open."""
+        with Outbox(self.folder / _DB) as outbox:
+            return outbox.deliver(patience=patience, held=True)
+
+
+@contextmanager
+def running(prepare: Prepare, folder: Path, port: int | None) -> Iterator[Demo]:
+    """Run a demo that keeps its files in `folder`, on any free port if `port` is None."""
+    db, note = folder / _DB, folder / "port.txt"
+    bypass_proxies()
+    with ExitStack() as stack:
+        records = stack.enter_context(closing(_claim(folder, note)))
+        # With the last run's port, open pages carry on and grades that were left find the course.
+        listener = stack.enter_context(listen(port, [*_noted(note), USUAL_PORT]))
+        port = int(listener.getsockname()[1])
+        with _writing(folder):
+            note.write_text(f"{port}\n", encoding="ascii")
+        origin = f"http://{HOST}:{port}"
+        trial = prepare(origin)
+        tool = stack.enter_context(closing(Tool(trial.source, db, origin)))
+        course = Course(origin, records, tool.assignment, trial.pages)
+        with Platforms(db) as platforms:
+            platforms.add(course.platform)
+        stack.enter_context(_serving(OwnPagesOnly(_site(course, tool, trial), port), listener))
+        demo = Demo(course, trial, folder)
+        stack.callback(demo.deliver, patience=3)
+        yield demo
+
+
+def _wait_until(done: Callable[[], bool]) -> None:
+    while not done():
+        time.sleep(0.2)
+
+
+def _claim(folder: Path, note: Path) -> Records:
+    with _writing(folder):
+        if not folder.is_dir():
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / ".gitignore").write_text("*\n", encoding="ascii")
+    try:
+        return Records(folder / "course.db")
+    except InUse:
+        where = "".join(f", at http://{HOST}:{port}{PATH}/" for port in _noted(note))
+        raise InputError(
+            f"a demo is running from this folder already{where}; use that one, stop it with "
+            "Ctrl+C, or give this one another --folder",
+            path=folder,
+        ) from None
+
+
+@contextmanager
+def _writing(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        message = f"cannot keep the demo's files here ({error.strerror}); choose another --folder"
+        raise InputError(message, path=folder) from None
+
+
+def _noted(note: Path) -> Sequence[int]:
+    with suppress(OSError, ValueError):
+        if 0 < (port := int(note.read_bytes())) < 1 << 16:
+            return [port]
+    return []
+
+
+def _site(course: Course, tool: Tool, trial: Trial) -> ASGIApp:
+    """Put the server at the root, as its address is the one that a desktop game asks for."""
+    routes = [
+        *(Route(path, RedirectResponse(f"{PATH}/")) for path in ("/", PATH)),
+        Mount(PATH, create_course(course)),
+        *([Mount(GAMES, trial.games)] if trial.games else []),
+    ]
+    router = Router(routes, redirect_slashes=False, default=tool)
+
+    async def site(scope: Scope, receive: Receive, send: Send) -> None:
+        app = trial.games if trial.games and scope["type"] == "lifespan" else router
+        await app(scope, receive, send)
+
+    return site
+
+
+@contextmanager
+def _serving(app: ASGIApp, listener: socket.socket) -> Iterator[None]:
+    config = uvicorn.Config(
+        app,
+        log_config=None,
+        access_log=False,
+        proxy_headers=False,
+        timeout_keep_alive=75,
+        timeout_graceful_shutdown=2,
+    )
+    server = uvicorn.Server(config)
+    thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+    thread.start()
+    try:
+        while not server.started:
+            if not thread.is_alive():
+                raise DrillkitError("the demo's web server did not start; the lines above say why")
+            time.sleep(0.01)
+        yield
+    finally:
+        server.should_exit = True
+        thread.join(10)

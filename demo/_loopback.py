@@ -1,0 +1,78 @@
+"""Listening on this computer alone, for the demo's own pages alone."""
+
+import os
+import socket
+from collections.abc import Iterable
+from contextlib import suppress
+
+from starlette.datastructures import URL, Headers
+from starlette.responses import PlainTextResponse, RedirectResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from drillkit import InputError
+
+HOST = "127.0.0.1"
+
+
+def listen(port: int | None, preferred: Iterable[int]) -> socket.socket:
+    """Listen on a port. With None, take the first of those preferred that is free, or else any."""
+    if port is None:
+        for each in preferred:
+            with suppress(InputError):
+                return listen(each, ())
+    try:
+        listener = socket.create_server((HOST, port or 0))
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and os.name != "nt" else error.strerror
+        raise InputError(
+            f"cannot listen on port {port} ({cause}); leave --port out to take a free one"
+        ) from None
+    # asyncio turns Nagle's delay off only for a socket that names its protocol.
+    return socket.socket(socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_TCP, listener.detach())
+
+
+def bypass_proxies() -> None:
+    """Keep this process's calls to itself away from any proxy that the environment names."""
+    known = os.environ.get("no_proxy") or os.environ.get("NO_PROXY") or ""
+    if known != "*" and HOST not in known.split(","):
+        os.environ["no_proxy"] = f"{known},{HOST}".lstrip(",")
+
+
+class OwnPagesOnly:
+    """Refuses what another site's page makes a browser send, as the course has no passwords.
+
+    Such a page may link here, and may call the games API, which checks tokens and origins itself.
+    """
+
+    def __init__(self, app: ASGIApp, port: int) -> None:
+        self._app = app
+        self._host = HOST if port == 80 else f"{HOST}:{port}"
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan" or self._allows(scope):
+            await self._app(scope, receive, send)
+        elif scope["type"] == "websocket":
+            await send({"type": "websocket.close"})
+        elif Headers(scope=scope).get("host") == self._alias and scope["method"] == "GET":
+            await RedirectResponse(URL(scope=scope).replace(netloc=self._host))(
+                scope, receive, send
+            )
+        else:
+            message = f"The demo answers only its own pages. Open http://{self._host}/\n"
+            await PlainTextResponse(message, 403)(scope, receive, send)
+
+    @property
+    def _alias(self) -> str:
+        return self._host.replace(HOST, "localhost")
+
+    def _allows(self, scope: Scope) -> bool:
+        headers, origin = Headers(scope=scope), f"http://{self._host}"
+        if scope["path"].startswith("/v1/"):
+            return headers.get("host") in (self._host, self._alias)
+        if headers.get("host") != self._host:  # a site can point its own name at this address
+            return False
+        if headers.get("origin", origin) != origin:
+            return False
+        if headers.get("sec-fetch-site", "none") in ("none", "same-origin"):
+            return True
+        return scope.get("method") == "GET" and headers.get("sec-fetch-dest") == "document"

@@ -1,0 +1,87 @@
+"""The demo's drillkit server, which is made anew whenever its drill is edited."""
+
+import asyncio
+import threading
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from fastapi import FastAPI
+from starlette.types import Receive, Scope, Send
+
+from drillkit import DrillkitError
+from drillkit.app import ServerSettings, create_app
+from drillkit.demo.course._course import Assignment
+from drillkit.tutor import Drill
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A drill's file, and where its game is if not where the file says."""
+
+    path: Path
+    url: str | None = None  # "" for a game that pairs by code
+
+    def load(self) -> Drill:
+        drill = Drill.load(self.path)
+        if self.url is None:
+            return drill
+        return replace(drill, game=drill.game.model_copy(update={"url": self.url or None}))
+
+    def stamp(self) -> tuple[int, int] | None:
+        try:
+            status = self.path.stat()
+        except OSError:
+            return None
+        return status.st_mtime_ns, status.st_size
+
+
+class Tool:
+    """An ASGI application that stands for the newest server."""
+
+    def __init__(self, source: Source, db: Path, origin: str) -> None:
+        self._source, self._db = source, db
+        self._settings = ServerSettings(url=origin, scorm=False, rate=0)
+        self._lock = threading.Lock()
+        self._stamp = source.stamp()
+        self._assignment, self._running = self._start()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await self._running.app(scope, receive, send)
+
+    def assignment(self) -> Assignment:
+        """Return what is served, after taking up any edit."""
+        with self._lock:
+            # A problem may lie in a file that the drill names, so it is looked at again.
+            if (stamp := self._source.stamp()) != self._stamp or self._assignment.problem:
+                self._stamp, old = stamp, self._running
+                try:
+                    self._assignment, self._running = self._start()
+                    old.stop.set()
+                except DrillkitError as error:
+                    self._assignment = replace(self._assignment, problem=str(error))
+            return self._assignment
+
+    def close(self) -> None:
+        self._running.stop.set()
+        self._running.join()
+
+    def _start(self) -> tuple[Assignment, "_Lifespan"]:
+        drill = self._source.load()
+        running = _Lifespan(create_app([drill], db=self._db, settings=self._settings))
+        running.start()
+        return Assignment(drill), running
+
+
+class _Lifespan(threading.Thread):
+    """Has a server deliver grades. Stopping waits for the course, so it cannot share its loop."""
+
+    def __init__(self, app: FastAPI) -> None:
+        super().__init__(daemon=True)
+        self.app, self.stop = app, threading.Event()
+
+    def run(self) -> None:
+        asyncio.run(self._live())
+
+    async def _live(self) -> None:
+        async with self.app.router.lifespan_context(self.app):
+            self.stop.wait()

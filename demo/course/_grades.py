@@ -1,0 +1,148 @@
+"""The platform's side of Assignment and Grade Services, and the access tokens that open them."""
+
+import json
+from contextlib import suppress
+from typing import Annotated, Any, Literal
+
+import jwt
+import requests
+from fastapi import APIRouter, Depends, Form, Header, HTTPException, Response
+from fastapi.responses import JSONResponse
+from pydantic import AwareDatetime, BaseModel, Field
+
+from drillkit.demo.course._course import CLIENT_ID, Assignment, Course, TheCourse
+from drillkit.demo.course._tickets import Tickets
+
+CLAIM = "https://purl.imsglobal.org/spec/lti-ags/claim/endpoint"
+POINTS = 100
+
+_SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/"
+_SCOPES = [_SCOPE + name for name in ("lineitem.readonly", "result.readonly", "score")]
+_ASSERTION = "urn:ietf:params:oauth:client-assertion-type:jwt-bearer"
+
+Posted = Annotated[str, Form()]
+
+
+class Score(BaseModel):
+    userId: str
+    timestamp: AwareDatetime
+    activityProgress: Literal["Initialized", "Started", "InProgress", "Submitted", "Completed"]
+    gradingProgress: Literal["FullyGraded", "Pending", "PendingManual", "Failed", "NotReady"]
+    scoreGiven: float | None = Field(None, ge=0, allow_inf_nan=False)
+    scoreMaximum: float | None = Field(None, gt=0, allow_inf_nan=False)
+
+
+def endpoint(course: Course, link: str) -> dict[str, Any]:
+    """Return what a launch says of where its grade goes."""
+    return {"scope": _SCOPES, "lineitems": f"{course.url}/columns", "lineitem": _id(course, link)}
+
+
+def grade_routes() -> APIRouter:
+    router = APIRouter()
+    tokens = Tickets[list[str]](life=3600)
+    used: set[str] = set()  # the ids of client assertions, each of which works once
+
+    def needs(scope: str) -> Any:
+        def check(authorization: Annotated[str, Header()] = "") -> None:
+            scopes = tokens.read(authorization.removeprefix("Bearer "))
+            if _SCOPE + scope not in (scopes or ()):
+                status = 401 if scopes is None else 403
+                raise HTTPException(status, f"This needs an access token for {_SCOPE}{scope}.")
+
+        return Depends(check)
+
+    @router.post("/lti/token")
+    def token(
+        course: TheCourse,
+        grant_type: Posted = "",
+        client_assertion_type: Posted = "",
+        client_assertion: Posted = "",
+        scope: Posted = "",
+    ) -> Response:
+        if grant_type != "client_credentials":
+            return JSONResponse({"error": "unsupported_grant_type"}, 400)
+        once = client_assertion_type == _ASSERTION and _proven(course, client_assertion)
+        if not once or once in used:
+            return JSONResponse({"error": "invalid_client"}, 401)
+        used.add(once)
+        if not (scopes := scope.split()) or set(scopes) - set(_SCOPES):
+            return JSONResponse({"error": "invalid_scope"}, 400)
+        granted = {"token_type": "Bearer", "expires_in": int(tokens.life), "scope": scope}
+        return JSONResponse({"access_token": tokens.issue(scopes), **granted})
+
+    @router.get("/columns", dependencies=[needs("lineitem.readonly")])
+    def columns(course: TheCourse, resource_link_id: str | None = None) -> Response:
+        item = _line_item(course, course.assignment())
+        wanted = resource_link_id in (None, item["resourceLinkId"])
+        return _document("lineitemcontainer", [item] if wanted else [])
+
+    @router.get("/columns/{link}", dependencies=[needs("lineitem.readonly")])
+    def column(course: TheCourse, link: str) -> Response:
+        if (assignment := course.assignment()).link != link:
+            raise HTTPException(404, "The course has no such column.")
+        return _document("lineitem", _line_item(course, assignment))
+
+    # These two also take a link that is not on show, as a grade may be left from an earlier run.
+    @router.get("/columns/{link}/results", dependencies=[needs("result.readonly")])
+    def results(course: TheCourse, link: str, user_id: str | None = None) -> Response:
+        found = [
+            {
+                "id": f"{_id(course, link)}/results?user_id={student}",
+                "scoreOf": _id(course, link),
+                "userId": student,
+                "resultScore": grade.score * POINTS,
+                "resultMaximum": POINTS,
+            }
+            for student, grade in course.records.grades(link).items()
+            if user_id in (None, student)
+        ]
+        return _document("resultcontainer", found)
+
+    @router.post("/columns/{link}/scores", dependencies=[needs("score")], status_code=204)
+    def take_score(course: TheCourse, link: str, score: Score) -> None:
+        if score.userId not in course.records.students():
+            raise HTTPException(422, "That user is not a student of the course.")
+        share = None
+        if score.scoreGiven is not None:
+            if score.scoreMaximum is None:
+                raise HTTPException(400, "A scoreGiven needs a scoreMaximum.")
+            share = round(score.scoreGiven / score.scoreMaximum, 9)
+        if not course.records.record(link, score.userId, share, score.timestamp.timestamp()):
+            raise HTTPException(409, "The gradebook has a score with a later timestamp.")
+
+    return router
+
+
+def _proven(course: Course, assertion: str) -> str | None:
+    """Return the id of a client assertion, if one of the tool's published keys signed it."""
+    keys = requests.get(f"{course.origin}/lti/jwks", timeout=15).json()["keys"]
+    for key in keys:
+        with suppress(jwt.PyJWTError):
+            claims = jwt.decode(
+                assertion,
+                jwt.PyJWK(key).key,
+                ["RS256"],
+                audience=course.platform.token_url,
+                issuer=CLIENT_ID,
+                subject=CLIENT_ID,
+                options={"require": ["exp", "iat", "jti", "sub"]},
+            )
+            return str(claims["jti"])
+    return None
+
+
+def _id(course: Course, link: str) -> str:
+    return f"{course.url}/columns/{link}"
+
+
+def _line_item(course: Course, assignment: Assignment) -> dict[str, Any]:
+    return {
+        "id": _id(course, assignment.link),
+        "label": assignment.drill.title,
+        "scoreMaximum": POINTS,
+        "resourceLinkId": assignment.link,
+    }
+
+
+def _document(kind: str, content: object) -> Response:
+    return Response(json.dumps(content), media_type=f"application/vnd.ims.lis.v2.{kind}+json")

@@ -1,0 +1,114 @@
+"""The course's students and their grades, in an SQLite file that one process at a time may use."""
+
+import sqlite3
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from drillkit import DrillkitError, FormatError, InputError
+
+FORMAT = 1
+
+_TABLES = f"""
+BEGIN;
+CREATE TABLE students (id TEXT PRIMARY KEY, name TEXT NOT NULL, simulated INTEGER NOT NULL);
+CREATE TABLE grades (
+    link TEXT NOT NULL, student TEXT NOT NULL, score REAL, stamp REAL NOT NULL,
+    PRIMARY KEY (link, student)
+);
+INSERT INTO students VALUES ('student-1', 'Student 1', 0);
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+
+
+class InUse(DrillkitError):
+    """Another process has the course open."""
+
+
+@dataclass(frozen=True, slots=True)
+class Student:
+    id: str
+    name: str
+    simulated: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Grade:
+    score: float  # from 0 to 1
+    stamp: float  # when the tool sent it, in seconds since 1970
+
+
+class Records:
+    def __init__(self, path: Path) -> None:
+        self._lock = threading.RLock()
+        try:
+            self._file = _open(path)
+        except sqlite3.Error as error:
+            if "locked" in str(error):
+                raise InUse from None
+            if "database file" in str(error) or "readonly" in str(error) or "disk" in str(error):
+                raise InputError(f"{error}; choose another --folder", path=path) from None
+            raise FormatError("it is damaged; delete its folder to start over", path=path) from None
+
+    def close(self) -> None:
+        with self._lock:
+            self._file.close()
+
+    def students(self) -> dict[str, Student]:
+        """Return everyone by id: the trial students, and then the simulated ones."""
+        rows = self._run("SELECT id, name, simulated FROM students ORDER BY simulated, rowid")
+        return {key: Student(key, name, bool(simulated)) for key, name, simulated in rows}
+
+    def enrol(self, student: Student) -> None:
+        self._run(
+            "INSERT INTO students VALUES (?, ?, ?)"
+            " ON CONFLICT (id) DO UPDATE SET name = excluded.name",
+            student.id,
+            student.name,
+            student.simulated,
+        )
+
+    def add_student(self) -> Student:
+        """Enrol a trial student who has played nothing."""
+        with self._lock:
+            number = 1 + sum(not each.simulated for each in self.students().values())
+            self.enrol(student := Student(f"student-{number}", f"Student {number}"))
+        return student
+
+    def grades(self, link: str) -> dict[str, Grade]:
+        """Return one column of the gradebook, by student."""
+        query = "SELECT student, score, stamp FROM grades WHERE link = ? AND score IS NOT NULL"
+        return {student: Grade(score, stamp) for student, score, stamp in self._run(query, link)}
+
+    def record(self, link: str, student: str, score: float | None, stamp: float) -> bool:
+        """Set a grade, or with None clear it. Return False if a later one is there."""
+        query = (
+            "INSERT INTO grades VALUES (?, ?, ?, ?) ON CONFLICT (link, student) DO UPDATE"
+            " SET score = excluded.score, stamp = excluded.stamp WHERE excluded.stamp > stamp"
+        )
+        with self._lock:
+            return self._file.execute(query, (link, student, score, stamp)).rowcount > 0
+
+    def _run(self, query: str, *values: object) -> list[Any]:
+        with self._lock:
+            return self._file.execute(query, values).fetchall()
+
+
+def _open(path: Path) -> sqlite3.Connection:
+    file = sqlite3.connect(path, timeout=0.5, isolation_level=None, check_same_thread=False)
+    try:
+        # The lock is held until the file is closed or the process ends, however that happens.
+        file.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT;")
+        (version,) = file.execute("PRAGMA user_version").fetchone()
+        if version > FORMAT:
+            message = "a newer drillkit made it; upgrade drillkit, or choose another --folder"
+            raise FormatError(message, path=path)
+        if not version:
+            file.executescript(_TABLES)
+        file.execute("SELECT count(*) FROM students, grades")
+    except BaseException:
+        file.close()
+        raise
+    return file

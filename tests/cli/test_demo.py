@@ -1,0 +1,116 @@
+"""`drillkit demo`, as people run it."""
+
+import json
+import os
+import re
+import signal
+import socket
+import sys
+from urllib.parse import urlsplit
+
+import pytest
+import requests
+
+from drillkit.demo._loopback import listen
+from tests.support.server import eventually
+
+posix = pytest.mark.skipif(os.name == "nt", reason="it sends POSIX signals")
+
+
+@pytest.fixture(autouse=True)
+def starter(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    cli("new", "leak")
+
+
+def test_headless_has_a_simulated_class_play_for_grades(cli, tmp_path):
+    run = cli("demo", "--headless", "--simulated", 2, "--port", 0, "--json")
+    assert run.code == 0, run.err
+    rows = run.json["gradebook"]
+    assert [row["name"] for row in rows] == [f"Simulated trainee {n}" for n in (1, 2)]
+    assert all(row["simulated"] for row in rows)
+    kept = cli(
+        "data", "export", "grades", "-o", "grades.jsonl", "--db", "drillkit-demo/drillkit.db"
+    )
+    assert kept.code == 0, kept.err
+    lines = (tmp_path / "grades.jsonl").read_text().splitlines()
+    grades = {each["learner"]: each["grade"] for each in map(json.loads, lines)}
+    assert {row["student"]: row["score"] for row in rows} == pytest.approx(grades, abs=1e-4)
+    assert (tmp_path / "drillkit-demo" / ".gitignore").read_text() == "*\n"
+
+
+def test_headless_plays_an_authors_examples_whatever_proxy_is_set(cli, monkeypatch):
+    with listen(0, ()) as silent:
+        monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{silent.getsockname()[1]}")
+        monkeypatch.setenv("no_proxy", "example.org")
+        run = cli("demo", "leak", "--headless", "--port", 0)
+    assert run.code == 0, run.err
+    assert re.findall(r"Simulated: (.*?) +(\d+%)", run.out) == [
+        ("By the book", "100%"),
+        ("Forgets the alarm", "66%"),
+    ]
+
+
+@posix
+def test_the_class_plays_in_the_background_and_the_restaurant_is_opened(demo, tmp_path):
+    opener = tmp_path / "browser"
+    opener.write_text(f'#!/bin/sh\necho "$1" > {tmp_path / "opened"}\n')
+    opener.chmod(0o755)
+    started = demo("restaurant", "--simulated", 1, browser=True, env={"BROWSER": str(opener)})
+    assert "restaurant" in requests.get(started.url).text.lower()
+    assert started.url in started.page()
+    eventually(lambda: re.search(r"trainee 1.*\n.*\n?<td><span", started.page("/gradebook")), 240)
+    assert (tmp_path / "opened").read_text() == f"{started.url}\n"
+    assert started.stop()[0] == 0
+
+
+@posix
+def test_a_second_demo_is_told_of_the_first_and_a_restart_keeps_its_port(cli, demo):
+    no_desktop = dict.fromkeys(("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"), "")
+    first = demo("leak", browser=sys.platform == "linux", env=no_desktop)
+    second = cli("demo", "leak")
+    assert second.code == 2
+    assert f"running from this folder already, at {first.url}" in second.err
+    taken = cli("demo", "leak", "--folder", "other", "--port", urlsplit(first.url).port)
+    assert taken.code == 2
+    assert "leave --port out" in taken.err
+    code, errors = first.stop()
+    assert code == 0
+    assert "Traceback" not in errors
+    assert sys.platform != "linux" or "No browser could be opened" in errors
+
+    again = demo("leak", port=None)
+    assert again.url == first.url
+    again.stop(signal.SIGKILL)
+    assert cli("demo", "leak", "--headless").code == 0  # a kill leaves no lock behind
+
+
+def test_a_port_in_use_is_passed_over_and_only_loopback_is_listened_on():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        with listen(None, [port]) as listener:
+            assert listener.getsockname()[0] == "127.0.0.1"
+            assert listener.getsockname()[1] != port
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("resturant", "did you mean 'restaurant'?"),
+        (".", "has no drill.toml"),
+        ("leak/game.js", "game.js:1:"),
+        ("leak --game absent", "this is not a web game"),
+        ("leak --game localhost:5173", "starts with http://"),
+        ("--game leak", "a drill of your own"),
+        ("restaurant --headless", "not graded"),
+        ("--headless --simulated 0", "nobody would play"),
+        ("leak --folder leak/game.js/files", "choose another --folder"),
+        ("leak --folder leak/game.js", "choose another --folder"),
+    ],
+)
+def test_bad_input_is_explained_and_writes_nothing(cli, tmp_path, arguments, message):
+    run = cli("demo", *arguments.split())
+    assert (run.code, run.out) == (2, "")
+    assert message in run.err
+    assert [path.name for path in tmp_path.iterdir()] == ["leak"]

@@ -1,0 +1,86 @@
+"""`drillkit new`, and each starter played as far as the gradebook."""
+
+import inspect
+import os
+import re
+import subprocess
+import sys
+from urllib.parse import parse_qs
+
+from playwright.sync_api import expect
+
+from drillkit.demo.course._visit import open_assignment
+from drillkit.demo.starter import game
+from drillkit.tutor import Drill
+from tests.support.server import eventually
+
+
+def test_each_starter_has_a_sound_drill_of_its_own(cli, tmp_path):
+    assert "demo" in cli("new", tmp_path / "a" / "b").out
+    files = cli("new", tmp_path, "--game", "python", "--json").json["files"]
+    assert files == [str(tmp_path / "drill.toml"), str(tmp_path / "game.py")]
+    first, second = Drill.load(tmp_path / "a/b/drill.toml"), Drill.load(files[0])
+    assert first.id != second.id
+    assert first.doubts() == first.check_examples() == []
+    for code in ((tmp_path / "a/b/lesson.js").read_text(), inspect.getsource(game.main)):
+        assert len(code.splitlines()) < 20
+
+
+def test_nothing_is_overwritten_or_half_written(cli, tmp_path):
+    (tmp_path / "game.js").write_text("mine")
+    refused = cli("new", tmp_path)
+    assert (refused.code, refused.out) == (2, "")
+    assert "game.js already" in refused.err
+    assert "cannot write here" in cli("new", tmp_path / "game.js").err
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("game.js", "mine")]
+
+
+def test_the_web_starter_is_played_by_keyboard_for_a_grade(cli, demo, page, tmp_path):
+    cli("new", tmp_path / "leak")
+    errors = []
+    page.on("pageerror", lambda error: errors.append(error))
+    page.goto(demo("leak").server)
+    expect(page.get_by_role("button", name="Play")).to_be_focused()
+    page.keyboard.press("Enter")
+    for number in (1, 2, 3):
+        expect(page.get_by_role("button", name=f"Start round {number}")).to_be_focused(
+            timeout=30_000
+        )
+        page.keyboard.press("Enter")
+        expect(page.locator("#alarm")).to_be_focused()
+        if number > 1:
+            page.keyboard.press("Enter")
+        while not re.search(r"4\.\d|5\.0", page.locator(":focus").inner_text()):
+            page.keyboard.press("Tab")
+        page.keyboard.press("Enter")
+        if number == 1:
+            expect(page.locator("#hint")).to_have_text("Who else needs to know?", timeout=30_000)
+    expect(page.locator("#status")).to_have_text("Your grade is 88%.", timeout=30_000)
+    page.keyboard.press("Enter")
+    expect(page.locator("#standing dd")).to_have_text("88%", timeout=30_000)
+
+    page.get_by_role("navigation", name="Pages").get_by_role("link", name="Gradebook").click()
+    expect(page.locator("#student-1")).to_contain_text("88%")
+    page.get_by_role("button", name="as the instructor").click()
+    page.get_by_role("link", name="Back to the course").click()
+    page.get_by_role("button", name="Open").click()
+    page.get_by_role("button", name="Class results").click()
+    expect(page.locator("#grades tbody tr")).to_contain_text(["88% pass"])
+    assert errors == []
+
+
+def test_the_python_starter_pairs_by_code_for_a_grade(cli, demo, tmp_path):
+    cli("new", tmp_path / "leak", "--game", "python")
+    started = demo("leak")
+    (code,) = parse_qs(open_assignment(started.course, "student-1"))["code"]
+    command = [sys.executable, "-u", tmp_path / "leak" / "game.py"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+    with subprocess.Popen(
+        command, env=os.environ | {"XDG_DATA_HOME": str(tmp_path)}, **pipes
+    ) as run:
+        run.stdin.write(f"{started.server}\n{code}\n\n")
+        for line in run.stdout:
+            if leaking := re.match(r"  valve (\d): (4\.\d|5\.0) bar", line):
+                run.stdin.write(f"a\n{leaking[1]}\n\n")
+    assert (run.returncode, line) == (0, "Your grade is 100%.\n")
+    eventually(lambda: "<b>100%</b>" in started.page("/gradebook"))
