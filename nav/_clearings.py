@@ -8,13 +8,24 @@ import math
 
 import numpy as np
 
-from drillkit.nav._contact import FLOOR, HIGH, KIND, LOW, Slab, World, gather, ground, touch
+from drillkit.nav._contact import (
+    HIGH,
+    KIND,
+    LOW,
+    Slab,
+    World,
+    bottom,
+    gather,
+    ground,
+    standing,
+    touch,
+)
 from drillkit.nav._jit import Array, Floats, i64, kernel
 
 SIZE = 0.75  # spacings: the radius of a clearing with nothing near
 PITCH = 0.5  # spacings between the spots whose height is kept
 MAX_SIDES = 4
-# A row: the radius, the number of sides, whether the ground is UNEVEN, each side as a direction
+# A row: the radius, the number of sides, how UNEVEN the ground is, each side as a direction
 # and a distance, and 3 x 3 heights. All is measured from the waypoint.
 RADIUS, SIDES, UNEVEN, SIDE = range(4)
 HEIGHTS = SIDE + 3 * MAX_SIDES
@@ -28,7 +39,6 @@ def survey(world: World, points: Floats, spacing: float, rows: Array, found: Flo
     radius, pitch = body.radius, PITCH * spacing
     wide = SIZE * spacing + radius
     climb = body.step + 1.5 * pitch * body.grade
-    stairs = min(body.step + radius * body.grade, 0.9 * body.height)
     for u in range(len(points)):
         x, y, z = points[u, 0], points[u, 1], points[u, 2]
         deep = 2 * body.step + wide * body.grade
@@ -47,16 +57,16 @@ def survey(world: World, points: Floats, spacing: float, rows: Array, found: Flo
                 rows[u, HEIGHTS + k], height = plane, 0.0
             low, high = min(low, height), max(high, height)
         tilt = radius * math.sqrt(slope_x * slope_x + slope_y * slope_y)
-        rows[u, UNEVEN] = high - low + tilt > 0.01 * radius
-        low, high = z + low - tilt, z + high + tilt + body.height
-        slab = Slab(x, y, slope_x, slope_y, low - stairs, low + body.step, low + stairs, high)
+        rows[u, UNEVEN] = high - low + tilt
+        low, high = z + low - tilt, z + high + tilt
+        slab = Slab(x, y, slope_x, slope_y, *standing(body, x, y, low, high, low)[4:])
 
         count, lean = 0, tilt * wide / radius
         for k in range(1, near[0]):
             i = i64(near[k])
-            bottom = slab.stairs if pieces[i, KIND] == FLOOR else slab.ledges
-            if (pieces[i, HIGH + 2] >= bottom - lean) & (pieces[i, LOW + 2] <= high + lean):
-                gap, qx, qy = touch(pieces, near, i, slab, 0.0, 0.0, wide)
+            low = bottom(slab, pieces[i, KIND])
+            if (pieces[i, HIGH + 2] >= low - lean) & (pieces[i, LOW + 2] <= slab.high + lean):
+                gap, qx, qy = touch(pieces, near, body, i, slab, 0.0, 0.0, wide)
                 if gap < wide:
                     found[count, 0], found[count, 1], found[count, 2] = gap, qx, qy
                     found[count, 3] = i

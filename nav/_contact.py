@@ -14,7 +14,7 @@ from drillkit.nav._jit import Array, Floats, helper, i64
 from drillkit.nav._tree import AFTER, COUNT, FIRST
 
 KIND, LOW, HIGH, COLUMNS = 9, 10, 13, 16  # a piece: three corners, its kind, and its box
-FLOOR, STEEP, WALL, LEDGE = 0.0, 1.0, 2.0, 3.0
+TREAD, FLOOR, STEEP, WALL, LEDGE = 0.0, 1.0, 2.0, 3.0, 4.0  # a tread is a level floor
 
 
 class Body(NamedTuple):
@@ -47,8 +47,15 @@ class Slab(NamedTuple):
     slope_y: float
     ledges: float  # a ledge counts from here up
     low: float  # a wall from here
-    stairs: float  # a floor, or a riser that leads to one, from here
+    ramps: float  # a sloping floor from here
+    stairs: float  # a tread, or a riser of a staircase, from here
     high: float
+
+
+@helper
+def bottom(slab: Slab, kind: float) -> float:
+    floors = slab.stairs if kind == TREAD else slab.ramps
+    return floors if kind <= FLOOR else slab.ledges if kind == LEDGE else slab.low
 
 
 @helper
@@ -82,9 +89,9 @@ def gather(world: World, x0: float, y0: float, z0: float, x1: float, y1: float, 
 @helper
 def ground(
     pieces: Floats, near: Array, x: float, y: float, low: float, high: float
-) -> tuple[float, bool]:
-    """Return the highest gathered surface at a spot, or -inf, and whether it is a floor."""
-    best, firm, tie = -np.inf, False, 1e-6 * min(high - low, 1.0)
+) -> tuple[float, float]:
+    """Return the highest gathered surface at a spot, and its kind, or else -inf and LEDGE."""
+    best, kind, tie = -np.inf, LEDGE, 1e-6 * min(high - low, 1.0)
     for k in range(1, near[0]):
         i = near[k]
         if pieces[i, KIND] < WALL:
@@ -95,9 +102,9 @@ def ground(
             if min(a, min(b, c)) >= -1e-9 * area:
                 z = pieces[i, 2]
                 z += (b * (pieces[i, 5] - z) + c * (pieces[i, 8] - z)) / area
-                if (z >= low) & (z <= high) & (z > best + (tie if firm else -tie)):
-                    best, firm = z, pieces[i, KIND] == FLOOR
-    return best, firm
+                if (z >= low) & (z <= high) & (z > best + (tie if kind <= FLOOR else -tie)):
+                    best, kind = z, pieces[i, KIND]
+    return best, kind
 
 
 @helper
@@ -111,15 +118,15 @@ def _offset(ax: float, ay: float, bx: float, by: float) -> tuple[float, float, f
 
 @helper
 def touch(
-    pieces: Floats, near: Array, i: int, slab: Slab, dx: float, dy: float, limit: float
+    pieces: Floats, near: Array, body: Body, i: int, slab: Slab, dx: float, dy: float, limit: float
 ) -> tuple[float, float, float]:
     """Return how near a piece comes, seen from above, as the slab's origin moves by (dx, dy).
 
     Only the part within the slab counts. The offset of its point nearest the origin follows.
     """
-    x, y, slope_x, slope_y, ledges, low, stairs, high = slab
+    x, y, slope_x, slope_y, _, _, _, stairs, high = slab
     kind = pieces[i, KIND]
-    low = stairs if kind == FLOOR else ledges if kind == LEDGE else low
+    low = bottom(slab, kind)
     best = closest = np.inf
     qx = qy = px = py = turn = 0.0
     begun, inside = False, True
@@ -161,40 +168,51 @@ def touch(
     if inside & (turn > 1e-6 * limit * limit):
         return 0.0, 0.0, 0.0
     best, top = math.sqrt(best), pieces[i, HIGH + 2]
-    if (best < limit) & (kind != LEDGE) & (top - slope_x * qx - slope_y * qy <= stairs):
-        on, tread = 1 + 0.05 * limit / math.sqrt(closest), 0.1 * (stairs - low)
-        if ground(pieces, near, x + qx * on, y + qy * on, top - tread, top + tread)[1]:
-            best = np.inf
+    if (best < limit) & (STEEP <= kind <= WALL) & (top - slope_x * qx - slope_y * qy <= stairs):
+        # On stairs a riser may be more than a step above the feet. It has a floor on top, and
+        # before it a tread, deep enough for a foothold and for a pitch within the walker's limit.
+        shift, fit, under = 0.05 * body.radius, 0.1 * body.step, top
+        for probe in range(3):
+            scale = 1 + shift / (math.sqrt(closest) + 1e-9 * limit)
+            lowest = under - (body.step if probe == 1 else fit)
+            under, kind = ground(pieces, near, x + qx * scale, y + qy * scale, lowest, top + fit)
+            if kind > (TREAD if probe else FLOOR):
+                return best, qx, qy
+            shift = -max(0.5 * body.radius, 0.9 * (top - under) / body.grade) if probe else -shift
+        best = np.inf
     return best, qx, qy
 
 
 @helper
 def obstacle(
-    pieces: Floats, near: Array, slab: Slab, dx: float, dy: float, limit: float
+    pieces: Floats, near: Array, body: Body, slab: Slab, dx: float, dy: float, limit: float
 ) -> tuple[float, float, float]:
     """Return `touch` for the nearest gathered piece, or `limit` if none is nearer. No slope."""
-    x, y, _, _, ledges, low, stairs, high = slab
+    x, y, high = slab.x, slab.y, slab.high
     x0, x1, y0, y1 = x + min(dx, 0.0), x + max(dx, 0.0), y + min(dy, 0.0), y + max(dy, 0.0)
     qx = qy = 0.0
     best = limit
     for k in range(1, near[0]):
         i = i64(near[k])
-        kind = pieces[i, KIND]
-        bottom = stairs if kind == FLOOR else ledges if kind == LEDGE else low
+        low = bottom(slab, pieces[i, KIND])
         gx = max(max(pieces[i, 10] - x1, x0 - pieces[i, 13]), 0.0)
         gy = max(max(pieces[i, 11] - y1, y0 - pieces[i, 14]), 0.0)
-        if (pieces[i, 15] >= bottom) & (pieces[i, 12] <= high) & (gx * gx + gy * gy < best * best):
-            gap, ox, oy = touch(pieces, near, i, slab, dx, dy, limit)
+        if (pieces[i, 15] >= low) & (pieces[i, 12] <= high) & (gx * gx + gy * gy < best * best):
+            gap, ox, oy = touch(pieces, near, body, i, slab, dx, dy, limit)
             if gap < best:
                 best, qx, qy = gap, ox, oy
     return best, qx, qy
 
 
 @helper
-def standing(body: Body, x: float, y: float, low: float, high: float) -> Slab:
-    """Return what the body fills while its feet are between two heights."""
-    stairs = body.step + body.radius * body.grade
-    top = high + body.height
+def standing(body: Body, x: float, y: float, low: float, high: float, slope: float) -> Slab:
+    """Return what the body fills while its feet are between two heights.
+
+    A sloping floor is measured from `slope`, one of the two.
+    """
+    radius, height, step, grade = body[:4]
+    stairs, top = step + radius * grade, 0.9 * height
+    ramps = slope + min(max(step, 1.02 * radius * grade), top)
     return Slab(
-        x, y, 0.0, 0.0, low - stairs, low + body.step, low + min(stairs, 0.9 * body.height), top
+        x, y, 0.0, 0.0, low - stairs, low + step, ramps, low + min(stairs, top), high + height
     )

@@ -43,7 +43,7 @@ def explore(
 
     On reaching `max_waypoints` it warns, and returns what it has. Without one it refuses a level
     that needs over a million. `motion` makes the moves in the walker's stead. `progress` is called
-    with the work done and the work known of so far.
+    with the waypoints done and those found so far.
 
     >>> level = Level.from_tiles(["..#..", "..#..", "....."])
     >>> graph = explore(level, [(0.5, 0, 0.5)])
@@ -85,7 +85,7 @@ def explore(
     elif np.ptp(explorer.net.points[: explorer.count, :2], axis=0).max() < spacing and seeds == 1:
         message = f"the walker cannot leave {show(origins[0], level.up)}; {sizes(level, walker)}"
         warnings.warn(message, DrillkitWarning, stacklevel=2)
-    points, edges = explorer.finish(max_waypoints or MAX_WAYPOINTS)
+    points, edges = explorer.found(max_waypoints or MAX_WAYPOINTS)
 
     clearings = np.zeros((len(points), _clearings.COLUMNS), np.float32)
     _clearings.survey(world, points, spacing, clearings, np.empty((len(world.near), 4)))
@@ -153,41 +153,31 @@ class _Explorer:
         """Add waypoints until there are no more to find, or too many. Say which."""
         grown = leapt = 0
         leaps = self.world.body.drop > 0 or self.world.body.jump > 0
-        while self.count <= cap:
-            if grown < self.count:
-                grown = self._run(_growth.grow, grown, min(grown + _BATCH, cap + 1))
+        while True:
+            if grown < min(self.count, cap):
+                grown = self._run(_growth.grow, grown, min(grown + _BATCH, cap))
             elif leaps and leapt < grown:
                 leapt = self._run(_growth.grow_leaps, leapt, min(leapt + _BATCH, grown))
             else:
-                return True
-            self._report(grown)
-        return False
+                return self.count <= cap
+            if self.progress is not None:
+                self.progress(grown, min(self.count, cap))
 
-    def finish(self, cap: int) -> tuple[Floats, Array]:
-        """Link the first `cap` waypoints, and return their positions and edges."""
-        count, linked = min(self.count, cap), 0
-        while linked < count:
-            end = min(linked + _BATCH, count)
-            linked = self._run(_growth.link, linked, end)
-            if linked < end:
-                self.net = self.net._replace(edges=_doubled(self.net.edges))
-            self._report(2 * self.count - count + linked)
+    def found(self, cap: int) -> tuple[Floats, Array]:
+        """Return the positions and edges of the first `cap` waypoints."""
         edges = self.net.edges[: self.net.counts[EDGES]]
-        if count < self.count:
-            edges = edges[edges[:, :2].max(axis=1) < count]
-        return self.net.points[:count, :3].copy(), edges
+        if cap < self.count:
+            edges = edges[edges[:, :2].max(axis=1) < cap]
+        return self.net.points[: min(self.count, cap), :3].copy(), edges
 
     def _run(self, kernel: Any, first: int, end: int) -> int:
+        run = kernel if self.motion is None else getattr(kernel, "py_func", kernel)
+        reached = int(run(self.world, self.motion, self.net, first, end))
         if self.count + 2 * ROOM > len(self.net.points):
             self.net = self.net._replace(points=_doubled(self.net.points))
-        if self.net.counts[EDGES] + 2 * ROOM > len(self.net.edges):
+        elif reached < min(end, self.count):
             self.net = self.net._replace(edges=_doubled(self.net.edges))
-        run = kernel if self.motion is None else getattr(kernel, "py_func", kernel)
-        return int(run(self.world, self.motion, self.net, first, end))
-
-    def _report(self, done: int) -> None:
-        if self.progress is not None:
-            self.progress(done, 2 * self.count)
+        return reached
 
 
 def _doubled(rows: Array) -> Array:

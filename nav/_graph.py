@@ -103,7 +103,9 @@ class Graph:
             two_way = (first, targets, self._lengths) if same else _adjacency(points, both)
             marks = landmarks(points, *two_way)
         self._marks = marks
-        self._sizes = Sizes(spacing, walker.radius, walker.height, walker.step, "xyz".index(up))
+        self._sizes = Sizes(
+            spacing, walker.radius, walker.height, walker.step, "xyz".index(up), self._pulled
+        )
         self._grid = _grid(points, spacing)
         self._spare: list[Any] = []
 

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
-import numba.extending
 import numpy as np
 from numpy.typing import NDArray
 
@@ -13,25 +12,41 @@ Floats = NDArray[np.float64]
 Array = NDArray[Any]
 
 i64: Any = np.int64  # a literal or a narrow integer would have its callee compiled once more
-_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_OPTIONS = {
+    "error_model": "numpy",
+    "fastmath": {"nnan", "nsz"},  # min and max become one instruction; no kernel may make a NaN
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+}
+
+
+class _Helper:
+    """What kernels see as one function and Python as another.
+
+    numba's own `register_jitable` would compile it again for each kind of caller.
+    """
+
+    def __init__(self, for_kernels: Any, for_python: Callable[..., Any]) -> None:
+        self._compiled, self._call = for_kernels, for_python
+        self._numba_type_ = numba.typeof(for_kernels) if hasattr(for_kernels, "py_func") else None
+
+    def __call__(self, *args: Any) -> Any:
+        return self._call(*args)
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function that Python may call."""
+    """Compile a function that Python and kernels may call."""
     return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
 
 
 def helper(function: Function) -> Function:
-    """Let kernels call a function. This compiles much sooner than `kernel` does."""
-    return cast(Function, numba.extending.register_jitable(**_OPTIONS)(function))
+    """Compile a function for kernels only, which is quicker. Python runs its source."""
+    return cast(
+        Function, _Helper(numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function), function)
+    )
 
 
 def shared(function: Function) -> Function:
     """Make a helper that runs compiled for Python too, but is not compiled for it until then."""
-    compiled = kernel(function)
-
-    def call(*args: Any) -> Any:
-        return compiled(*args)
-
-    numba.extending.overload(call, jit_options=_OPTIONS, strict=False)(lambda *_: function)
-    return cast(Function, call)
+    compiled = numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+    return cast(Function, _Helper(compiled, kernel(function)))

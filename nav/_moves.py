@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from drillkit.nav._contact import Slab, World, gather, ground, obstacle, standing
-from drillkit.nav._jit import helper, shared
+from drillkit.nav._contact import FLOOR, LEDGE, Slab, World, gather, ground, obstacle, standing
+from drillkit.nav._jit import helper, kernel
 
 FAILED, WALK, DROP, JUMP = -1, 0, 1, 2
 KINDS = ("walk", "drop", "jump")
@@ -18,46 +18,57 @@ Outcome = tuple[int, float, float, float]  # the kind of move or FAILED, and whe
 
 @helper
 def walk(world: World, x: float, y: float, z: float, to_x: float, to_y: float) -> Outcome:
-    """Walk straight, following the ground, and end on a floor."""
+    """Walk straight, following the ground, and end on a floor. The way back is the same."""
     pieces, _, _, near, body = world
     radius, dx, dy = body.radius, to_x - x, to_y - y
     length = math.sqrt(dx * dx + dy * dy)
-    strides = int(length / (0.51 * radius)) + 1
-    dx, dy = dx / strides, dy / strides
-    climb = body.step + length / strides * body.grade
-    firm_z, firm, missed, gathered_z, ahead = z, True, False, z, 0
-    for left in range(strides, 0, -1):
-        if (ahead == 0) | (abs(z - gathered_z) > 0.5 * radius):
-            ahead, gathered_z = min(left, 8), z
-            far_x, far_y, margin = x + ahead * dx, y + ahead * dy, 1.1 * radius
+    left = int(length / (0.51 * radius)) + 1
+    dx, dy = dx / left, dy / left
+    climb = body.step + length / left * body.grade
+    kind, slip_low, slip_high, care = FLOOR, z, z, 0
+    # Follow the ground for a run of strides, then sweep the body along all of them at once. If
+    # that meets anything, go over the run again with care, a stride at a time.
+    while left:
+        run = 1 if care else min(left, 8)
+        if care == 0:
+            far_x, far_y, wide = x + run * dx, y + run * dy, 1.1 * radius
             gather(
                 world,
-                min(x, far_x) - margin,
-                min(y, far_y) - margin,
-                z - climb - body.step - radius * (0.5 + body.grade),
-                max(x, far_x) + margin,
-                max(y, far_y) + margin,
-                z + climb + body.height + 0.5 * radius,
+                min(x, far_x) - wide,
+                min(y, far_y) - wide,
+                z - climb - body.step - radius * (1 + body.grade),
+                max(x, far_x) + wide,
+                max(y, far_y) + wide,
+                z + climb + body.height + radius,
             )
-        ahead -= 1
-        next_z, firm = ground(pieces, near, x + dx, y + dy, z - climb, z + climb)
-        if (next_z == -np.inf) & (not missed):  # one stride may land on a crack
-            next_z, missed = z, True
-        else:
-            missed = False
-        if firm:
-            firm_z = next_z
-        slab = standing(body, x, y, min(z, next_z), max(z, next_z))
-        if (
-            abs(next_z - firm_z) > body.step
-            or obstacle(pieces, near, slab, dx, dy, radius)[0] < radius
-        ):
+        low, high, end, done, fine = z, z, z, 0, True
+        under, since_low, since_high = kind, slip_low, slip_high
+        while fine & (done < run) & (abs(end - z) <= radius):
+            done, before = done + 1, under
+            found, under = ground(
+                pieces, near, x + done * dx, y + done * dy, end - climb, end + climb
+            )
+            end = end if under == LEDGE else found  # one stride may land on a crack
+            low, high = min(low, end), max(high, end)
+            # Steep ground can be crossed only where all of it is within one step.
+            since_low, since_high = min(since_low, end), max(since_high, end)
+            fine = (min(before, under) < LEDGE) & (
+                (max(before, under) <= FLOOR) | (since_high - since_low <= climb)
+            )
+            if under <= FLOOR:
+                since_low = since_high = end
+        slab = standing(body, x, y, low, high, high if done == 1 else low)
+        if fine and obstacle(pieces, near, body, slab, done * dx, done * dy, radius)[0] >= radius:
+            x, y, z, left, care = x + done * dx, y + done * dy, end, left - done, max(care - 1, 0)
+            kind, slip_low, slip_high = under, since_low, since_high
+        elif done == 1:
             return FAILED, x, y, z
-        x, y, z = x + dx, y + dy, next_z
-    return WALK if firm else FAILED, to_x, to_y, z
+        else:
+            care = done
+    return WALK if kind <= FLOOR else FAILED, to_x, to_y, z
 
 
-@shared
+@kernel
 def settle(
     world: World, x: float, y: float, z: float, climb: float, pull: float
 ) -> tuple[bool, float, float, float, float, float]:
@@ -71,12 +82,12 @@ def settle(
     gather(world, x - wide, y - wide, z - deep, x + wide, y + wide, z + deep + body.height)
     from_x, from_y, from_z = x, y, z
     for tries in range(5):
-        z, firm = ground(pieces, near, x, y, from_z - climb, from_z + climb)
+        z, kind = ground(pieces, near, x, y, from_z - climb, from_z + climb)
         if z == -np.inf or max(abs(x - from_x), abs(y - from_y)) > wide - HUG * radius:
             break
-        gap, qx, qy = obstacle(pieces, near, standing(body, x, y, z, z), 0.0, 0.0, pull)
+        gap, qx, qy = obstacle(pieces, near, body, standing(body, x, y, z, z, z), 0.0, 0.0, pull)
         if gap >= (pull if tries == 0 else 1.01 * radius):
-            return firm, x, y, z, away_x, away_y
+            return kind <= FLOOR, x, y, z, away_x, away_y
         if gap < 1e-6 * radius:
             break
         away_x, away_y = -qx / gap, -qy / gap
@@ -97,7 +108,7 @@ def arc(
     return u * length, lift * u + (rise - lift) * u * u
 
 
-@shared
+@kernel
 def leap(world: World, x: float, y: float, z: float, to_x: float, to_y: float) -> Outcome:
     """Drop to a spot, or failing that jump to it, as far as the walker may."""
     pieces, _, _, near, body = world
@@ -113,26 +124,34 @@ def leap(world: World, x: float, y: float, z: float, to_x: float, to_y: float) -
         max(y, to_y) + wide,
         z + body.jump + body.height,
     )
-    to_z, firm = ground(pieces, near, to_x, to_y, lowest, z + max(body.jump, body.step))
-    landing = standing(body, to_x, to_y, to_z, to_z)
-    if not firm or length == 0 or obstacle(pieces, near, landing, 0.0, 0.0, radius)[0] < radius:
+    to_z, under = ground(pieces, near, to_x, to_y, lowest, z + max(body.jump, body.step))
+    landing = standing(body, to_x, to_y, to_z, to_z, to_z)
+    if (
+        under > FLOOR
+        or length == 0
+        or obstacle(pieces, near, body, landing, 0.0, 0.0, radius)[0] < radius
+    ):
         return FAILED, x, y, z
     rise, dx, dy = to_z - z, dx / length, dy / length
     for kind in range(DROP, JUMP + 1):
         top = body.jump if kind == JUMP else 0.0
-        flight = math.sqrt(2 * top / body.gravity) + math.sqrt(2 * (top - rise) / body.gravity)
+        flight = math.sqrt(2 * top / body.gravity) + math.sqrt(
+            2 * max(top - rise, 0.0) / body.gravity
+        )
         if kind == DROP:
             clear = rise < -body.step and length <= 1.3 * RUN_OFF * radius + body.speed * flight
         else:
-            clear = top > 0 and length <= body.speed * flight
+            clear = rise < top and top > 0 and length <= body.speed * flight
         along, up, chord = 0.0, 0.0, 0
         while clear and chord < CHORDS:
             chord += 1
             onward, height = arc(kind, length, rise, radius, body.jump, chord)
             low, high = z + min(up, height) + body.step, z + max(up, height) + body.height
-            slab = Slab(x + along * dx, y + along * dy, 0.0, 0.0, np.inf, low, low, high)
+            slab = Slab(x + along * dx, y + along * dy, 0.0, 0.0, np.inf, low, low, low, high)
             stride = onward - along
-            clear = obstacle(pieces, near, slab, stride * dx, stride * dy, radius)[0] >= radius
+            clear = (
+                obstacle(pieces, near, body, slab, stride * dx, stride * dy, radius)[0] >= radius
+            )
             feet = z + height + 0.01 * radius  # they too must stay above the ground
             clear &= ground(pieces, near, x + onward * dx, y + onward * dy, feet, high)[0] < feet
             along, up = onward, height
@@ -141,7 +160,7 @@ def leap(world: World, x: float, y: float, z: float, to_x: float, to_y: float) -
     return FAILED, x, y, z
 
 
-@shared
+@kernel
 def walk_from_above(
     world: World, x: float, y: float, z: float, to_x: float, to_y: float
 ) -> Outcome:
@@ -152,8 +171,8 @@ def walk_from_above(
     return walk(world, x, y, z, to_x, to_y)
 
 
-@shared
-def floor_under(world: World, x: float, y: float, z: float) -> tuple[float, bool]:
+@kernel
+def floor_under(world: World, x: float, y: float, z: float) -> tuple[float, float]:
     """Return `ground` for the first surface under a point, which may be sunk a little."""
     high, wide = z + max(world.body.step, 0.1 * world.body.height), 1e-6 * world.body.radius
     gather(world, x - wide, y - wide, -np.inf, x + wide, y + wide, high)

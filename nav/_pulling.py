@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from drillkit.nav._astar import GOAL, PARENT, QUEUED, START
+from drillkit.nav._astar import EDGE, GOAL, NODE, PARENT, QUEUED, START
 from drillkit.nav._clearings import HEIGHTS, PITCH, RADIUS, SIDE, SIDES, SIZE, UNEVEN
 from drillkit.nav._jit import Array, Floats, helper, i64, kernel
 from drillkit.nav._moves import WALK
@@ -13,7 +13,7 @@ from drillkit.nav._moves import WALK
 FREE, NEAR_COST, BLOCKED = range(3)  # what run-time costs make of a waypoint
 GIVE = 1.5  # radii by which a route's end may lie outside the clearings
 OWNER = 3  # the column, after a corner's position, of the waypoint whose clearing holds it
-_HIDDEN, _LEVEL, _ROUGH = range(3)
+_HIDDEN, _LEVEL = -1, 0
 
 
 class Sizes(NamedTuple):
@@ -22,6 +22,7 @@ class Sizes(NamedTuple):
     height: float
     step: float
     up: int  # the level's own axis
+    explored: bool  # whether there are clearings
 
 
 @helper
@@ -47,7 +48,7 @@ def _span(
 @helper
 def _height(clearings: Array, u: int, x: float, y: float, spacing: float) -> float:
     """Return the ground's height in a clearing. All is measured from its waypoint."""
-    a, b = min(abs(x) / (PITCH * spacing), 1.2), min(abs(y) / (PITCH * spacing), 1.2)
+    a, b = min(abs(x) / (PITCH * spacing), 1.35), min(abs(y) / (PITCH * spacing), 1.35)
     centre, i, j = HEIGHTS + 4, 1 if x > 0 else -1, 3 if y > 0 else -3
     beside = (1 - a) * clearings[u, centre + j] + a * clearings[u, centre + i + j]
     return float((1 - b) * a * clearings[u, centre + i] + b * beside)
@@ -71,7 +72,7 @@ def locate(
     `ends` gets four corners: the start, the nearest spot to it in a clearing, and the same for the
     goal in reverse.
     """
-    spacing, radius, height, step, _ = sizes
+    spacing, radius, height, step, _, _ = sizes
     side = int(math.sqrt(len(cells)))
     wide = min(snap + SIZE * spacing, 0.5 * side * spacing)
     for end in range(2):
@@ -125,40 +126,67 @@ class Ways(NamedTuple):
 
 
 @helper
-def _sight(ways: Ways, line: Floats, a: int, b: int, layer: float) -> tuple[int, float]:
-    """Follow the straight way between two corners from clearing to clearing.
+def _sight(ways: Ways, line: Floats, a: int, b: int, slack: float, trail: Array) -> int:
+    """Follow the straight way between two corners, and list the clearings passed in `trail`.
 
-    Return whether it is _HIDDEN, _LEVEL or _ROUGH, and what share of it was covered.
+    Return _HIDDEN if they do not cover it, _LEVEL if the ground is, or else how many there are.
     """
     points, first, targets, kinds, clearings, flags = ways
-    x, y, u = line[a, 0], line[a, 1], int(line[a, OWNER])
+    x, y, z, u, last = line[a, 0], line[a, 1], line[a, 2], i64(line[a, OWNER]), i64(line[b, OWNER])
     dx, dy = line[b, 0] - x, line[b, 1] - y
     length = math.sqrt(dx * dx + dy * dy) + 1e-300
-    dx, dy, slack = dx / length, dy / length, 1e-4 * layer
-    if flags[u]:
-        return _HIDDEN, 0.0
-    reached = max(_span(clearings, u, x - points[u, 0], y - points[u, 1], dx, dy)[1], 0.0)
-    rough = clearings[u, UNEVEN] > 0
-    while reached < length - slack:
-        best, onward = reached + slack, -1
-        for edge in range(first[u], first[u + 1]):
-            v = i64(targets[edge])
-            px, py, radius = x - points[v, 0], y - points[v, 1], clearings[v, RADIUS]
-            if (abs(px * dy - py * dx) < radius) & (radius - px * dx - py * dy > best):
-                low, high = _span(clearings, v, px, py, dx, dy)
-                if (low <= reached + slack) & (high > best) & (kinds[edge] + flags[v] == 0):
-                    best, onward = high, v
+    dx, dy = dx / length, dy / length
+    if flags[u] | flags[last]:
+        return _HIDDEN
+    best = max(_span(clearings, u, x - points[u, 0], y - points[u, 1], dx, dy)[1], 0.0)
+    rough, count = abs(line[b, 2] - z), 0
+    while True:
+        trail[count], count, reached = u, count + 1, best + slack
+        rough = max(rough, abs(points[u, 2] - z) + clearings[u, UNEVEN])
+        begin, end = first[u], first[u + 1]
+        if reached >= length:
+            break
+        # Guess from the discs alone, which takes no branches, and look at all only if that fails.
+        guess, farthest = begin, 0.0
+        for edge in range(begin, end):
+            v = targets[edge & EDGE] & NODE
+            px, py, radius = points[v, 0] - x, points[v, 1] - y, clearings[v, RADIUS]
+            along, off = px * dx + py * dy, px * dy - py * dx
+            holds = off * off + (along - reached) * (along - reached) < radius * radius
+            score = (along + radius - abs(off) * 0.5) * holds
+            guess, farthest = edge if score > farthest else guess, max(score, farthest)
+        if farthest == 0:
+            return _HIDDEN
+        best, edge, onward = reached, begin - 1, -1
+        while edge < end:
+            tried = guess if edge < begin else edge
+            v = targets[tried] & NODE
+            low, high = _span(clearings, v, x - points[v, 0], y - points[v, 1], dx, dy)
+            if (low <= reached) & (high > best) & (kinds[tried] + flags[v] == 0):
+                best, onward = high, v
+                if edge < begin:
+                    break
+            edge += 1
         if onward < 0:
-            return _HIDDEN, reached / length
-        u, reached = onward, best
-        rough |= (clearings[u, UNEVEN] > 0) | (abs(points[u, 2] - line[a, 2]) > 100 * slack)
-    if u != line[b, OWNER]:  # it may have ended on another floor
-        joined = False
-        for edge in range(first[u], first[u + 1]):
-            joined |= (targets[edge] == line[b, OWNER]) & (kinds[edge] == WALK)
-        if not joined or flags[int(line[b, OWNER])]:
-            return _HIDDEN, 1.0
-    return _ROUGH if rough else _LEVEL, 1.0
+            return _HIDDEN
+        u = onward
+    joined = u == last  # or else it has ended on another floor
+    for edge in range(begin, end):
+        joined |= (targets[edge & EDGE] == last) & (kinds[edge & EDGE] == WALK)
+    return _HIDDEN if not joined else count if rough > 100 * slack else _LEVEL
+
+
+@helper
+def _is_taut(clearings: Array, line: Floats, a: int, corner: int, b: int) -> bool:
+    """Say whether the way from a to b bends round an obstacle that lies right by the corner."""
+    u, dx, dy = i64(line[corner, OWNER]), line[b, 0] - line[a, 0], line[b, 1] - line[a, 1]
+    inward = ((line[corner, 0] - line[a, 0]) * dy - (line[corner, 1] - line[a, 1]) * dx) / (
+        dx * dx + dy * dy + 1e-300
+    )
+    x, y = -inward * dy, inward * dx  # from the corner to the straight line
+    toward = x * clearings[u, SIDE] + y * clearings[u, SIDE + 1]
+    taut: bool = (toward > 2 * clearings[u, SIDE + 2]) & (2 * toward * toward > x * x + y * y)
+    return taut
 
 
 @kernel
@@ -174,10 +202,11 @@ def pull(
     """Turn a finished search into points, each with the kind of move that leads to it.
 
     `line` starts with the four rows from `locate`. Return how many waypoints are in `chain`, goal
-    first, how many points are in `out`, their length, and whether any move is not a walk.
+    first, how many points are in `out`, their length, and whether any move is not a walk. The
+    second half of `chain` is working space.
     """
     points, first, targets, kinds, clearings, _ = ways
-    spacing, radius, height, _, up = sizes
+    spacing, radius, _, _, up, _ = sizes
     count, u = 0, state[GOAL]
     while u >= 0:
         chain[count], u, count = u, int(nodes[u, PARENT]), count + 1
@@ -193,10 +222,10 @@ def pull(
     line[0, way] = line[last - 1, way] = _LEVEL
 
     # Split each stretch that is not in sight at the corner that strays most from it.
-    a = i64(1)
+    a, slack, trail = i64(1), 1e-4 * radius, chain[len(points) :]
     while a < last - 1:
         b = int(line[a, next_])
-        line[a, way] = _sight(ways, line, a, b, height)[0]
+        line[a, way] = _sight(ways, line, a, b, slack, trail)
         if (line[a, way] != _HIDDEN) | (b == a + 1):
             a = b
             continue
@@ -211,12 +240,14 @@ def pull(
     # Then drop each corner whose neighbours see each other.
     a = i64(1)
     while line[a, next_] < last - 1:
-        b = int(line[int(line[a, next_]), next_])
-        seen = _sight(ways, line, a, b, height)[0]
-        if seen != _HIDDEN:
-            line[a, next_], line[a, way] = b, seen
+        corner = int(line[a, next_])
+        b, seen = int(line[corner, next_]), _HIDDEN
+        if not _is_taut(clearings, line, a, corner, b):
+            seen = _sight(ways, line, a, b, slack, trail)
+        if seen == _HIDDEN:
+            a = corner
         else:
-            a = int(line[a, next_])
+            line[a, next_], line[a, way] = b, seen
 
     # Lay it on the ground, with a point wherever a straight line would stray from that.
     out[0, 0], out[0, 3 - up], out[0, up], out[0, 3] = line[0, 0], line[0, 1], line[0, 2], WALK
@@ -229,22 +260,24 @@ def pull(
                     kind = i64(kinds[edge])
         leaps |= kind != WALK
         dx, dy = line[b, 0] - line[a, 0], line[b, 1] - line[a, 1]
-        length, steps = math.sqrt(dx * dx + dy * dy), 1
-        if (line[a, way] != _LEVEL) & (kind == WALK) & (clearings[u, RADIUS] > 0):
-            steps = int(length / (PITCH * spacing)) + 1
+        steps, passed, at = 1, 1, 0
+        if (line[a, way] != _LEVEL) & (kind == WALK) & sizes.explored:
+            steps = int(math.sqrt(dx * dx + dy * dy) / (PITCH * spacing)) + 1
+            passed = max(_sight(ways, line, a, b, slack, trail), 1)
+        trail[passed] = line[b, OWNER]
         since, low, high = 0, -np.inf, np.inf
         x, y, z = line[a, 0], line[a, 1], line[a, 2]
         for k in range(1, steps + 2):  # each round decides on the point before
             px, py, pz = line[b, 0], line[b, 1], line[b, 2]
             if k < steps:
                 px, py = line[a, 0] + dx * k / steps, line[a, 1] + dy * k / steps
-                ox, oy, around = px - points[u, 0], py - points[u, 1], u
-                if ox * ox + oy * oy > PITCH * PITCH * spacing * spacing:
-                    for edge in range(first[around], first[around + 1]):
-                        v = i64(targets[edge])
-                        vx, vy = px - points[v, 0], py - points[v, 1]
-                        if (vx * vx + vy * vy < ox * ox + oy * oy) & (kinds[edge] == WALK):
-                            u, ox, oy = v, vx, vy
+                ox, oy = px - points[u, 0], py - points[u, 1]
+                while at < passed:
+                    v = trail[at + 1] & NODE
+                    vx, vy = px - points[v, 0], py - points[v, 1]
+                    if ox * ox + oy * oy < min(vx * vx + vy * vy, clearings[u, RADIUS] ** 2):
+                        break
+                    u, ox, oy, at = v, vx, vy, at + 1
                 pz = points[u, 2] + _height(clearings, u, ox, oy, spacing)
             if (k > steps) | (not low <= (pz - out[size - 1, up]) / (k - since) <= high):
                 ox, oy, oz = x - out[size - 1, 0], y - out[size - 1, 3 - up], z - out[size - 1, up]

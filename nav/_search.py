@@ -114,7 +114,7 @@ class Search:
 def working_space(graph: "Graph") -> tuple[NDArray[Any], ...]:
     count = len(graph)
     line, out = np.empty((count + 4, 6)), np.empty((5 * count + 16, 4))
-    return *Notes.make(count, len(graph._lengths)), line, np.empty(count, np.int32), out
+    return *Notes.make(count, len(graph._lengths)), line, np.empty(2 * count + 2, np.int32), out
 
 
 def _place(point: Any, graph: "Graph", name: str) -> tuple[float, ...]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from drillkit._errors import InputError
-from drillkit.nav._contact import World
+from drillkit.nav._contact import FLOOR, World
 from drillkit.nav._jit import Floats
 from drillkit.nav._level import Level
 from drillkit.nav._moves import floor_under, settle
@@ -33,9 +33,9 @@ def place(level: Level, walker: Walker, world: World, start: Floats) -> Floats:
     """Return where the walker stands once it has dropped from a start and stepped clear."""
     x, y, z = start.tolist()
     name = f"the start {show(start, level.up)}"
-    found, firm = floor_under(world, x, y, z)
+    found, kind = floor_under(world, x, y, z)
     if found == -np.inf:
-        found, firm = floor_under(world, x, y, z + walker.height / 2)
+        found, kind = floor_under(world, x, y, z + walker.height / 2)
     if found == -np.inf:
         low, high = (show(each, level.up) for each in swap(level.bounds, level.up))
         raise InputError(
@@ -50,7 +50,7 @@ def place(level: Level, walker: Walker, world: World, start: Floats) -> Floats:
     stands, *feet, _, _ = settle(world, x, y, found, climb, clear)
     if stands:
         return np.array(feet)
-    if not firm:
+    if kind > FLOOR:
         raise InputError(
             f"{name} is on ground steeper than the walker's {walker.slope:g} degrees; move it, or "
             f"check that {level.up} is up"

@@ -12,6 +12,7 @@ from drillkit.nav._contact import (
     LEDGE,
     LOW,
     STEEP,
+    TREAD,
     WALL,
     Body,
     World,
@@ -44,9 +45,10 @@ def _survey(level: Level, body: Body) -> tuple[Floats, Floats, Array]:
     corners = np.where((upright < 0)[:, None, None], corners[:, ::-1], corners)
     kinds = np.where(np.abs(upright) > 1e-4, STEEP, WALL)
     kinds[np.abs(upright) >= 1 / math.hypot(1, body.grade) - 1e-6] = FLOOR
+    kinds[(kinds == FLOOR) & (np.abs(upright) > 0.9995)] = TREAD
     pieces = _pieces(corners, kinds)
 
-    floors = np.flatnonzero(kinds == FLOOR)
+    floors = np.flatnonzero(kinds <= FLOOR)
     rims, owners = _rims(corners[floors])
     world = World(pieces, boxes, links, np.empty(len(pieces) + 2, np.int64), body)
     runs = np.empty((2 * len(rims) + 64, 3))
@@ -122,9 +124,10 @@ def _find_ledges(world: World, rims: Floats, runs: Floats) -> int:
                 )
             out, firm = 0.01, False
             while (out < 1) & (not firm):  # footing may lie past a crack, or a steep bevel
-                found, firm = ground(
+                found, kind = ground(
                     pieces, near, px + out * out_x, py + out * out_y, pz - down, pz + body.height
                 )
+                firm = kind <= FLOOR
                 out = CRACK if out < CRACK else out + 0.25 if found > -np.inf else 1.0
             if (t0 < 0) | (firm != was):
                 if t0 < 0:

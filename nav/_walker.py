@@ -102,7 +102,7 @@ class Walker:
             self.radius,
             self.height - slack,
             self.step + slack,
-            math.tan(math.radians(self.slope)),
+            math.tan(math.radians(self.slope)) + 1e-9,
             self.drop,
             self.jump,
             self.gravity or 9.81 * scale,

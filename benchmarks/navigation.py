@@ -1,0 +1,205 @@
+"""Exploring and routing, beside Recast and Detour.
+
+    python dev.py bench navigation [levels] [towns] [passages] [tiles] [scale] [compile]
+
+It needs g++ and Debian's librecast-dev, and for `levels` and `tiles` the public data.
+"""
+
+import ctypes
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import tracemalloc
+from pathlib import Path
+
+import numpy as np
+
+from drillkit.nav import Level, Walker, explore
+from tests.support.levels import PASSAGES, Inspector, passage, town
+from tests.support.outside import DATA
+
+LEVELS = DATA / "levels"
+ROUNDS = 7
+
+
+class Recast:
+    def __init__(self):
+        with tempfile.TemporaryDirectory() as folder:
+            source, library = Path(__file__).with_name("recast.cpp"), f"{folder}/recast.so"
+            flags = ["-O2", "-shared", "-fPIC", "-I/usr/include/recastnavigation"]
+            try:
+                subprocess.run(
+                    ["g++", *flags, source, "-o", library, "-lRecast", "-lDetour"], check=True
+                )
+            except (OSError, subprocess.CalledProcessError):
+                sys.exit("This part needs g++ and Recast: apt install g++ librecast-dev")
+            self.library = ctypes.CDLL(library)
+
+    def builder(self, level, walker, cells):
+        vertices, faces = level.vertices.astype(np.float32), level.faces.astype(np.int32)
+        settings = np.float32([walker.radius, walker.height, walker.step, walker.slope, *cells])
+        arguments = vertices.ctypes, len(vertices), faces.ctypes, len(faces), settings.ctypes
+        return lambda: self.library.build(*arguments) or sys.exit("Recast built nothing")
+
+    def route(self, pairs):
+        lengths = np.empty(len(pairs), np.float32)
+        self.library.route(pairs.ctypes, len(pairs), lengths.ctypes)
+        return lengths
+
+    def draw(self, start, count):
+        pairs = np.empty((count, 2, 3), np.float32)
+        found = self.library.draw(start.astype(np.float32).ctypes, 2 * count, pairs.ctypes)
+        return pairs[: found // 2]
+
+
+def race(*runners, rounds=ROUNDS):
+    """Return each one's least CPU time over interleaved rounds, and its last result."""
+    times, results = [np.inf] * len(runners), [None] * len(runners)
+    for _ in range(rounds):
+        for k, run in enumerate(runners):
+            began = time.process_time()
+            results[k] = run()
+            times[k] = min(times[k], time.process_time() - began)
+    return times, results
+
+
+def from_above(route):
+    return np.linalg.norm(np.diff(route.points[:, ::2], axis=0), axis=1).sum()
+
+
+def compare(recast, name, level, start, walker, cells, pairs=None):
+    """Print one level's row, and return the two ratios of time."""
+    fresh = [Level(level.vertices, level.faces) for _ in range(ROUNDS)]  # with nothing indexed
+    builds, (graph, _) = race(
+        lambda: explore(fresh.pop(), [start], walker), recast.builder(level, walker, cells)
+    )
+    pairs = recast.draw(start, 200) if pairs is None else np.float32(pairs)
+    plain = pairs.tolist()
+    queries, (routes, lengths) = race(
+        lambda: [graph.route(a, b) for a, b in plain], lambda: recast.route(pairs)
+    )
+    found = [route for route in routes if route]
+    ratios = [from_above(a) / b for a, b in zip(routes, lengths, strict=True) if a and b > 0]
+    inspector = Inspector(level, walker)
+    faults = sum(any(map(len, inspector.faults(route.points))) for route in found)
+    ours, theirs = (1e6 * each / len(pairs) for each in queries)
+    print(
+        f"| {name} | {len(graph):,} | {len(found)} of {len(pairs)} | {np.median(ratios):.3f} | "
+        f"{np.percentile(ratios, 95):.3f} | {faults} | {1e3 * builds[0]:.0f} / "
+        f"{1e3 * builds[1]:.0f} | {ours:.1f} / {theirs:.1f} |",
+        flush=True,
+    )
+    return builds[0] / builds[1], ours / theirs
+
+
+def table(cases):
+    print("| level | waypoints | routed | median | 95th | faults | build, ms | route, µs |")
+    print("|---" * 8 + "|")
+    recast = Recast()
+    build, query = np.exp(np.log([compare(recast, *case) for case in cases]).mean(axis=0))
+    print(f"Geometric means: explore {build:.2f} times Recast, route {query:.2f} times Detour")
+
+
+def levels():
+    cases = []
+    for path in sorted(LEVELS.glob("*.recast.json")):
+        case = json.loads(path.read_text())
+        agent, settings = case["agent"], case["recast"]
+        walker = Walker(
+            agent["radius"], agent["height"], agent["max_climb"], agent["max_slope_deg"]
+        )
+        cells = settings["cell_size"], settings["cell_height"]
+        pairs = [(pair["start"], pair["goal"]) for pair in case["pairs"]]
+        name, level = path.name.removesuffix(".recast.json"), Level.load(LEVELS / case["mesh"])
+        cases.append((name, level, case["seed"], walker, cells, pairs))
+    table(cases)
+
+
+def towns():
+    table((f"town {seed}", *town(seed), Walker(), (0.2, 0.1)) for seed in range(6))
+
+
+def passages():
+    print("| crossed, of 100 | 1.5 wide | 1.2 wide | 1.1 wide | 0.9 wide |\n" + "|---" * 5 + "|")
+    walker, random = Walker(), np.random.default_rng(0)
+    for kind in PASSAGES:
+        counts = []
+        for width in (1.5, 1.2, 1.1, 0.9):
+            cases = (passage(kind, 2 * walker.radius * width, random) for _ in range(100))
+            counts.append(sum(bool(explore(each, [a], walker).route(a, b)) for each, a, b in cases))
+        print(f"| {kind} | " + " | ".join(map(str, counts)) + " |", flush=True)
+
+
+def tiles():
+    rows = np.loadtxt(LEVELS / "brc202d.map.scen", skiprows=1, usecols=range(4, 9))
+    ends, level = (rows[:, :4] + 0.5).reshape(-1, 2, 2).tolist(), Level.load(LEVELS / "brc202d.map")
+    [build], [graph] = race(lambda: explore(level, [ends[0][0]]), rounds=2)
+    [query], [routes] = race(lambda: [graph.route(a, b) for a, b in ends], rounds=1)
+    ratios = [route.length / best for route, best in zip(routes, rows[:, 4], strict=True) if route]
+    print(
+        f"brc202d: {len(ratios)} of {len(rows)} routed; length over the listed optimum: median "
+        f"{np.median(ratios):.3f}, most {max(ratios):.3f}; {len(graph):,} waypoints in "
+        f"{build:.2f} s; {1e6 * query / len(rows):.0f} µs a route"
+    )
+
+
+def scale():
+    walker, (small, start), (large, _) = Walker(), town(1, 64), town(1, 64 * 10**0.5)
+    runners = [
+        lambda each=each: explore(Level(each.vertices, each.faces), [start], walker)
+        for each in (small, large)
+    ]
+    times, graphs = race(*runners, rounds=5)
+    peaks = []
+    for run in runners:
+        tracemalloc.start()  # it sees all of numpy's arrays, and the kernels allocate nothing
+        run()
+        peaks.append(tracemalloc.get_traced_memory()[1] / 1e6)
+        tracemalloc.stop()
+    print(
+        f"Ten times the area: {len(graphs[1]) / len(graphs[0]):.1f} times the waypoints "
+        f"({len(graphs[1]):,}), {times[1] / times[0]:.1f} times the time ({times[1]:.2f} s), "
+        f"{peaks[1] / peaks[0]:.1f} times the memory ({peaks[1]:.0f} MB)"
+    )
+
+
+FIRST_RUN = """
+from time import process_time as now
+from drillkit.nav import Level, explore
+began = now()
+level = Level.from_tiles(["..#..", "..#..", "....."])
+graph = explore(level, [(0.5, 0.5)])
+explored = now()
+graph.route((0.5, 0.5), (4.5, 0.5))
+routed = now()
+level.visible((0.5, 1, 0.5), (4.5, 1, 0.5))
+cast = now()
+explore(Level(level.vertices, level.faces), [(0.5, 0.5)])
+print(f"explore a tile map {explored - began:.1f} s, route {routed - explored:.1f} s, "
+      f"cast {cast - routed:.1f} s, then explore a mesh {now() - cast:.1f} s")
+"""
+
+
+def compilation():
+    with tempfile.TemporaryDirectory() as cache:
+        for label in ("First run:", "Later runs:"):
+            print(label, end=" ", flush=True)
+            environment = os.environ | {"NUMBA_CACHE_DIR": cache}
+            subprocess.run([sys.executable, "-c", FIRST_RUN], env=environment, check=True)
+
+
+PARTS = {each.__name__: each for each in (levels, towns, passages, tiles, scale)}
+PARTS["compile"] = compilation
+
+if __name__ == "__main__":
+    if not set(sys.argv[1:]) <= set(PARTS):
+        sys.exit(__doc__)
+    for part in sys.argv[1:] or PARTS:
+        if part in ("levels", "tiles") and not LEVELS.is_dir():
+            print(f"Skipping {part}: set DRILLKIT_DATA to the folder of public data")
+        else:
+            PARTS[part]()
+        print()
