@@ -16,6 +16,7 @@ from drillkit.cli import (
     _learn,
     _lms,
     _lti,
+    _nav,
     _new,
     _package,
     _serve,
@@ -42,6 +43,7 @@ for command in (_lti.register, _lti.keys, _lti.doctor):
     _lms.app.command()(command)
 app.add_typer(_lms.app, name="lms")
 app.add_typer(_agents.app, name="agents")
+app.add_typer(_nav.app, name="nav")
 app.add_typer(_data.app, name="data")
 
 

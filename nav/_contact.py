@@ -171,11 +171,14 @@ def touch(
     if (best < limit) & (STEEP <= kind <= WALL) & (top - slope_x * qx - slope_y * qy <= stairs):
         # On stairs a riser may be more than a step above the feet. It has a floor on top, and
         # before it a tread, deep enough for a foothold and for a pitch within the walker's limit.
-        shift, fit, under = 0.05 * body.radius, 0.1 * body.step, top
+        shift, under = 0.05 * body.radius, top
+        fit = 0.1 * body.step + 1.2 * shift * body.grade
         for probe in range(3):
             scale = 1 + shift / (math.sqrt(closest) + 1e-9 * limit)
-            lowest = under - (body.step if probe == 1 else fit)
+            lowest = under - fit - body.step * (probe == 1)
             under, kind = ground(pieces, near, x + qx * scale, y + qy * scale, lowest, top + fit)
+            if (probe == 1) & (kind == FLOOR) & (under >= top - fit):  # a ramp hides it
+                break
             if kind > (TREAD if probe else FLOOR):
                 return best, qx, qy
             shift = -max(0.5 * body.radius, 0.9 * (top - under) / body.grade) if probe else -shift
@@ -208,11 +211,11 @@ def obstacle(
 def standing(body: Body, x: float, y: float, low: float, high: float, slope: float) -> Slab:
     """Return what the body fills while its feet are between two heights.
 
-    A sloping floor is measured from `slope`, one of the two.
+    Floors are measured from `slope`, one of the two.
     """
     radius, height, step, grade = body[:4]
     stairs, top = step + radius * grade, 0.9 * height
     ramps = slope + min(max(step, 1.02 * radius * grade), top)
     return Slab(
-        x, y, 0.0, 0.0, low - stairs, low + step, ramps, low + min(stairs, top), high + height
+        x, y, 0.0, 0.0, low - stairs, low + step, ramps, slope + min(stairs, top), high + height
     )

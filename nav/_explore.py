@@ -20,6 +20,7 @@ from drillkit.nav._moves import FAILED, KINDS, WALK, Outcome, walk_from_above
 from drillkit.nav._space import check_number, inward, one_inward, show, swap
 from drillkit.nav._starts import check_scale, place, sizes
 from drillkit.nav._terrain import world_of
+from drillkit.nav._tile_graph import explore_tiles, is_plain
 from drillkit.nav._walker import Motion, Move, Walker
 
 MAX_WAYPOINTS = 1_000_000
@@ -40,6 +41,8 @@ def explore(
 
     Waypoints grow on a hexagonal lattice, as Darken, Anderegg and McDowell propose, `spacing`
     apart (by default two radii). Unlike theirs, more waypoints trace the outline of each obstacle.
+    A tile map on which the walker can only walk gets one on each tile instead, unless `spacing` is
+    given.
 
     On reaching `max_waypoints` it warns, and returns what it has. Without one it refuses a level
     that needs over a million. `motion` makes the moves in the walker's stead. `progress` is called
@@ -53,6 +56,7 @@ def explore(
     walker = walker or Walker()
     if not isinstance(level, Level) or not isinstance(walker, Walker):
         raise InputError("call explore(level, starts, walker) with a Level and a Walker")
+    plain = spacing is None and motion is None
     spacing = 2 * walker.radius if spacing is None else check_number("spacing", spacing)
     if not 0.1 <= spacing / walker.radius <= 20:
         raise InputError(
@@ -68,29 +72,33 @@ def explore(
         raise InputError("there is no start; give one point or more on the level's floor")
     check_scale(level, walker)
 
-    world = world_of(level, walker._body())
-    own = None if motion is None else _OwnMotion(motion, level, world)
-    explorer = _Explorer(world, own, spacing, len(origins), progress)
-    for origin in origins:
-        explorer.start_at(place(level, walker, world, origin))
-    seeds = explorer.count
-    if not explorer.spread(max_waypoints or MAX_WAYPOINTS):
-        if max_waypoints is None:
-            raise InputError(
-                f"the level needs over {MAX_WAYPOINTS:,} waypoints, so widen the spacing or set a "
-                f"cap on waypoints; {sizes(level, walker)}"
-            )
-        message = f"stopped at {max_waypoints:,} waypoints with more to explore; raise the cap"
+    cap = max_waypoints or MAX_WAYPOINTS
+    if plain and is_plain(level, walker, origins):
+        assert level.tile_size is not None
+        spacing = level.tile_size
+        points, edges, clearings, whole = explore_tiles(level, walker, origins, cap)
+        if progress is not None:
+            progress(len(points), len(points))
+    else:
+        world = world_of(level, walker._body())
+        own = None if motion is None else _OwnMotion(motion, level, world)
+        explorer = _Explorer(world, own, spacing, len(origins), progress)
+        for origin in origins:
+            explorer.start_at(place(level, walker, world, origin))
+        whole = explorer.spread(cap)
+        points, edges, clearings = explorer.found(cap)
+
+    if not whole and max_waypoints is None:
+        raise InputError(
+            f"the level needs over {MAX_WAYPOINTS:,} waypoints, so widen the spacing or set a "
+            f"cap on waypoints; {sizes(level, walker)}"
+        )
+    if not whole:
+        message = f"stopped at {cap:,} waypoints with more to explore; raise the cap"
         warnings.warn(message, DrillkitWarning, stacklevel=2)
-    elif np.ptp(explorer.net.points[: explorer.count, :2], axis=0).max() < spacing and seeds == 1:
+    elif np.ptp(points[:, :2], axis=0).max() < walker.radius:
         message = f"the walker cannot leave {show(origins[0], level.up)}; {sizes(level, walker)}"
         warnings.warn(message, DrillkitWarning, stacklevel=2)
-    points, edges = explorer.found(max_waypoints or MAX_WAYPOINTS)
-
-    clearings = np.zeros((len(points), _clearings.COLUMNS), np.float32)
-    _clearings.survey(world, points, spacing, clearings, np.empty((len(world.near), 4)))
-    if own is not None:
-        clearings[[tuple(each) in own.differs for each in points.tolist()], _clearings.RADIUS] = 0
     return Graph._explored(points, edges, walker, level.up, spacing, clearings)
 
 
@@ -152,7 +160,7 @@ class _Explorer:
     def spread(self, cap: int) -> bool:
         """Add waypoints until there are no more to find, or too many. Say which."""
         grown = leapt = 0
-        leaps = self.world.body.drop > 0 or self.world.body.jump > 0
+        leaps = self.world.body.drop or self.world.body.jump or self.motion
         while True:
             if grown < min(self.count, cap):
                 grown = self._run(_growth.grow, grown, min(grown + _BATCH, cap))
@@ -163,12 +171,19 @@ class _Explorer:
             if self.progress is not None:
                 self.progress(grown, min(self.count, cap))
 
-    def found(self, cap: int) -> tuple[Floats, Array]:
-        """Return the positions and edges of the first `cap` waypoints."""
+    def found(self, cap: int) -> tuple[Floats, Array, Array]:
+        """Return the positions, edges and clearings of the first `cap` waypoints."""
+        points = self.net.points[: min(self.count, cap), :3].copy()
         edges = self.net.edges[: self.net.counts[EDGES]]
         if cap < self.count:
             edges = edges[edges[:, :2].max(axis=1) < cap]
-        return self.net.points[: min(self.count, cap), :3].copy(), edges
+        clearings = np.zeros((len(points), _clearings.COLUMNS), np.float32)
+        space = np.empty((len(self.world.near), 4))
+        _clearings.survey(self.world, points, self.net.spacing, clearings, space)
+        if self.motion is not None:
+            unsure = [tuple(each) in self.motion.differs for each in points.tolist()]
+            clearings[unsure, _clearings.RADIUS] = 0
+        return points, edges, clearings
 
     def _run(self, kernel: Any, first: int, end: int) -> int:
         run = kernel if self.motion is None else getattr(kernel, "py_func", kernel)

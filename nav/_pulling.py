@@ -12,7 +12,10 @@ from drillkit.nav._moves import WALK
 
 FREE, NEAR_COST, BLOCKED = range(3)  # what run-time costs make of a waypoint
 GIVE = 1.5  # radii by which a route's end may lie outside the clearings
-OWNER = 3  # the column, after a corner's position, of the waypoint whose clearing holds it
+# A corner of a line: its position, the waypoint that is its OWNER, whether the stretch from it is
+# ROUGH (as `_sight` says), and the _NEXT corner's row or, once it is pulled, the kind of move.
+OWNER, ROUGH, _NEXT = 3, 4, 5
+MOVE = 3  # the column, after a route's point, for the kind of move that leaves it
 _HIDDEN, _LEVEL = -1, 0
 
 
@@ -191,86 +194,110 @@ def _is_taut(clearings: Array, line: Floats, a: int, corner: int, b: int) -> boo
 
 @kernel
 def pull(
-    ways: Ways,
-    sizes: Sizes,
-    nodes: Floats,
-    state: Array,
-    line: Floats,
-    chain: Array,
-    out: Floats,
-) -> tuple[int, int, float, bool]:
-    """Turn a finished search into points, each with the kind of move that leads to it.
+    ways: Ways, sizes: Sizes, nodes: Floats, state: Array, line: Floats, chain: Array, out: Floats
+) -> tuple[int, int, float, bool, bool]:
+    """Turn a finished search into the corners of a taut line, at the top of `line`.
 
-    `line` starts with the four rows from `locate`. Return how many waypoints are in `chain`, goal
-    first, how many points are in `out`, their length, and whether any move is not a walk. The
-    second half of `chain` is working space.
+    `line` comes with the four rows from `locate`. `chain` gets the waypoints, goal first, and its
+    second half is working space. `out` gets the corners in the level's own axes. Return the counts
+    of both, the length, whether any stretch is ROUGH, and whether any MOVE is not a walk.
     """
     points, first, targets, kinds, clearings, _ = ways
-    spacing, radius, _, _, up, _ = sizes
     count, u = 0, state[GOAL]
     while u >= 0:
-        chain[count], u, count = u, int(nodes[u, PARENT]), count + 1
-    # The corners run from row 0 to row `last`. Each names the NEXT one kept, and what lies between.
-    last, next_, way = count + 3, 4, 5
+        chain[count], u, count = u, i64(nodes[u, PARENT]), count + 1
+    last = count + 3
     for column in range(4):
         line[last, column], line[last - 1, column] = line[3, column], line[2, column]
-    for k in range(count):
-        u = chain[count - 1 - k]
-        line[k + 2, 0], line[k + 2, 1], line[k + 2, 2] = points[u, 0], points[u, 1], points[u, 2]
-        line[k + 2, OWNER] = u
-    line[0, next_], line[1, next_], line[last - 1, next_] = 1, last - 1, last
-    line[0, way] = line[last - 1, way] = _LEVEL
+        for k in range(count):
+            u = chain[count - 1 - k]
+            line[k + 2, column] = u if column == OWNER else points[u, column]
+    line[0, _NEXT], line[1, _NEXT], line[last - 1, _NEXT] = 1, last - 1, last
+    line[0, ROUGH] = line[last - 1, ROUGH] = _LEVEL
 
-    # Split each stretch that is not in sight at the corner that strays most from it.
-    a, slack, trail = i64(1), 1e-4 * radius, chain[len(points) :]
-    while a < last - 1:
-        b = int(line[a, next_])
-        line[a, way] = _sight(ways, line, a, b, slack, trail)
-        if (line[a, way] != _HIDDEN) | (b == a + 1):
-            a = b
-            continue
-        dx, dy, most, split = line[b, 0] - line[a, 0], line[b, 1] - line[a, 1], -1.0, a + 1
-        for k in range(a + 1, b):
-            px, py = line[k, 0] - line[a, 0], line[k, 1] - line[a, 1]
-            t = min(max((px * dx + py * dy) / (dx * dx + dy * dy + 1e-300), 0.0), 1.0)
-            stray = (px - t * dx) * (px - t * dx) + (py - t * dy) * (py - t * dy)
-            if stray > most:
-                most, split = stray, k
-        line[a, next_], line[split, next_] = split, b
-    # Then drop each corner whose neighbours see each other.
-    a = i64(1)
-    while line[a, next_] < last - 1:
-        corner = int(line[a, next_])
-        b, seen = int(line[corner, next_]), _HIDDEN
-        if not _is_taut(clearings, line, a, corner, b):
+    # First split each stretch that is not in sight at the corner that strays most from it. Then
+    # drop each corner whose neighbours see each other.
+    slack, trail = 1e-4 * sizes.radius, chain[len(points) :]
+    for dropping in range(2):
+        a = i64(1)
+        while a < last - 1:
+            corner = b = i64(line[a, _NEXT])
+            if dropping:
+                b = i64(line[corner, _NEXT])
+                if b == last or _is_taut(clearings, line, a, corner, b):
+                    a = corner
+                    continue
             seen = _sight(ways, line, a, b, slack, trail)
-        if seen == _HIDDEN:
-            a = corner
-        else:
-            line[a, next_], line[a, way] = b, seen
+            if (seen != _HIDDEN) | (b == a + 1):
+                line[a, _NEXT], line[a, ROUGH] = b, seen
+                a = a if dropping else b
+            elif dropping:
+                a = corner
+            else:
+                corner = _stray(line, a, b)
+                line[a, _NEXT], line[corner, _NEXT] = corner, b
 
-    # Lay it on the ground, with a point wherever a straight line would stray from that.
-    out[0, 0], out[0, 3 - up], out[0, up], out[0, 3] = line[0, 0], line[0, 1], line[0, 2], WALK
-    a, size, total, leaps = 0, 1, 0.0, False
-    while a < last:
-        b, u, kind = int(line[a, next_]), int(line[a, OWNER]), WALK
-        if (line[a, way] == _HIDDEN) & (u != line[b, OWNER]):
+    a, size, total, rough, leaps = i64(0), 0, 0.0, False, False
+    while True:
+        u, b, gone = i64(line[a, OWNER]), i64(line[a, _NEXT]), 0.0
+        for column in range(_NEXT):
+            line[size, column] = line[a, column]
+        out[size, 0], out[size, 3 - sizes.up], out[size, sizes.up] = (
+            line[a, 0],
+            line[a, 1],
+            line[a, 2],
+        )
+        if a == last:
+            return count, size + 1, total, rough & sizes.explored, leaps
+        v, kind = i64(line[b, OWNER]), 0.0
+        if line[a, ROUGH] == _HIDDEN:
             for edge in range(first[u], first[u + 1]):
-                if targets[edge] == line[b, OWNER]:
-                    kind = i64(kinds[edge])
-        leaps |= kind != WALK
-        dx, dy = line[b, 0] - line[a, 0], line[b, 1] - line[a, 1]
-        steps, passed, at = 1, 1, 0
-        if (line[a, way] != _LEVEL) & (kind == WALK) & sizes.explored:
-            steps = int(math.sqrt(dx * dx + dy * dy) / (PITCH * spacing)) + 1
-            passed = max(_sight(ways, line, a, b, slack, trail), 1)
-        trail[passed] = line[b, OWNER]
-        since, low, high = 0, -np.inf, np.inf
-        x, y, z = line[a, 0], line[a, 1], line[a, 2]
-        for k in range(1, steps + 2):  # each round decides on the point before
-            px, py, pz = line[b, 0], line[b, 1], line[b, 2]
+                kind += kinds[edge] * (targets[edge] == v)
+            uneven = clearings[u, UNEVEN] + clearings[v, UNEVEN] + abs(line[b, 2] - line[a, 2])
+            line[size, ROUGH] = (kind == WALK) & (uneven > 100 * slack)
+        for column in range(3):
+            gone += (line[b, column] - line[a, column]) * (line[b, column] - line[a, column])
+        if gone > 0.01 * slack * slack:
+            rough, leaps = rough | (line[size, ROUGH] > 0), leaps | (kind != WALK)
+            line[size, _NEXT] = out[size, MOVE] = kind
+            total, size = total + math.sqrt(gone), size + 1
+        a = b
+
+
+@helper
+def _stray(line: Floats, a: int, b: int) -> int:
+    """Return the corner between two that is farthest from the straight way between them."""
+    dx, dy, most, found = line[b, 0] - line[a, 0], line[b, 1] - line[a, 1], -1.0, a
+    scale = 1 / (dx * dx + dy * dy + 1e-300)
+    for k in range(a + 1, b):
+        px, py = line[k, 0] - line[a, 0], line[k, 1] - line[a, 1]
+        t = min(max((px * dx + py * dy) * scale, 0.0), 1.0)
+        stray = (px - t * dx) * (px - t * dx) + (py - t * dy) * (py - t * dy)
+        if stray > most:
+            most, found = stray, k
+    return found
+
+
+@kernel
+def drape(
+    ways: Ways, sizes: Sizes, line: Floats, corners: int, trail: Array, out: Floats
+) -> tuple[int, float]:
+    """Write `out` again, with a point wherever a straight line would stray from the ground."""
+    points, clearings = ways.points, ways.clearings
+    spacing, radius, _, _, up, _ = sizes
+    size, total, give = 0, 0.0, 0.15 * radius
+    for a in range(corners - 1):
+        x, y, z, u = line[a, 0], line[a, 1], line[a, 2], i64(line[a, OWNER])
+        dx, dy, steps, passed, at = line[a + 1, 0] - x, line[a + 1, 1] - y, 1, 1, 0
+        length = math.sqrt(dx * dx + dy * dy)
+        if line[a, ROUGH] > 0:
+            steps = int(length / (PITCH * spacing)) + 1
+            passed = max(_sight(ways, line, a, a + 1, 1e-4 * radius, trail), 1)
+        trail[passed] = line[a + 1, OWNER]
+        since, base, low, high = 0, z, -np.inf, np.inf  # the slopes from the last point that fit
+        for k in range(1, steps + 2):  # each round decides on the sample before
+            px, py, pz = line[a, 0] + dx * k / steps, line[a, 1] + dy * k / steps, line[a + 1, 2]
             if k < steps:
-                px, py = line[a, 0] + dx * k / steps, line[a, 1] + dy * k / steps
                 ox, oy = px - points[u, 0], py - points[u, 1]
                 while at < passed:
                     v = trail[at + 1] & NODE
@@ -279,17 +306,17 @@ def pull(
                         break
                     u, ox, oy, at = v, vx, vy, at + 1
                 pz = points[u, 2] + _height(clearings, u, ox, oy, spacing)
-            if (k > steps) | (not low <= (pz - out[size - 1, up]) / (k - since) <= high):
-                ox, oy, oz = x - out[size - 1, 0], y - out[size - 1, 3 - up], z - out[size - 1, up]
-                gone = math.sqrt(ox * ox + oy * oy + oz * oz)
-                if gone > 1e-5 * radius:
-                    total, size = total + gone, size + 1
-                    out[size - 1, 3] = kind
-                if (size > 1) | (gone == 0):
-                    out[size - 1, 0], out[size - 1, 3 - up], out[size - 1, up] = x, y, z
-                since, low, high = k - 1, -np.inf, np.inf
+            elif k == steps:
+                px, py = line[a + 1, 0], line[a + 1, 1]
+            if (k > steps) | (not low <= (pz - base) / (k - since) <= high):
+                run = length * (k - 1 - since) / steps
+                total += math.sqrt(run * run + (z - base) * (z - base))
+                out[size, MOVE], size = line[a, _NEXT], size + 1
+                out[size, 0], out[size, 3 - up], out[size, up] = x, y, z
+                since, base, low, high = k - 1, z, -np.inf, np.inf
             x, y, z = px, py, pz
-            low = max(low, (z - out[size - 1, up] - 0.15 * radius) / (k - since))
-            high = min(high, (z - out[size - 1, up] + 0.15 * radius) / (k - since))
-        a = b
-    return count, size, total, leaps
+            low, high = (
+                max(low, (z - base - give) / (k - since)),
+                min(high, (z - base + give) / (k - since)),
+            )
+    return size + 1, total

@@ -14,7 +14,7 @@ from drillkit._errors import InputError
 from drillkit.nav._astar import FOUND, UNFINISHED, Notes, expand
 from drillkit.nav._jit import Floats
 from drillkit.nav._moves import CHORDS, KINDS, WALK, arc
-from drillkit.nav._pulling import locate, pull
+from drillkit.nav._pulling import MOVE, drape, locate, pull
 from drillkit.nav._space import FARTHEST, one_inward
 
 if TYPE_CHECKING:
@@ -94,8 +94,11 @@ class Search:
             ways[0], ways[1], ways[2], self._weights, graph._marks, nodes, heap, state, budget
         )
         if found == FOUND:
-            count, size, length, leaps = pull(ways, graph._sizes, nodes, state, line, chain, out)
+            sizes = graph._sizes
+            count, size, length, rough, leaps = pull(ways, sizes, nodes, state, line, chain, out)
             waypoints = chain[count - 1 :: -1].copy()
+            if rough:
+                size, length = drape(ways, sizes, line, size, chain, out)
             if leaps:
                 self.route = _with_arcs(graph, out[:size], waypoints)
             else:
@@ -137,7 +140,7 @@ def _with_arcs(graph: "Graph", rows: Floats, waypoints: NDArray[np.int32]) -> Ro
     up, walker = graph._sizes.up, graph.walker
     points, kinds = [rows[0, :3]], []
     for before, after in pairwise(rows):
-        kind, way = int(after[3]), after[:3] - before[:3]
+        kind, way = int(before[MOVE]), after[:3] - before[:3]
         rise, way[up] = float(way[up]), 0.0
         length = math.hypot(*way)
         for chord in range(1, CHORDS if kind != WALK and length else 0):

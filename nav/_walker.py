@@ -120,7 +120,7 @@ class Walker:
             way = np.array([1.0, 0, 0])
         heights = np.linspace(body.step, body.height, 8)[:, None] * up
         directions = swap(np.array([*[way] * 8, -up, up]), level.up)
-        reach = [*[stride] * 8, 2 * body.step + stride * body.grade, body.height - body.step]
+        reach = [*[1.01 * stride] * 8, 2 * body.step + stride * body.grade, body.height - body.step]
         level_enough = math.cos(math.radians(self.slope)) - 1e-6
         for _ in range(8):
             ahead = feet + stride * way + heights[0]
