@@ -59,7 +59,9 @@ def survey(world: World, points: Floats, spacing: float, rows: Array, found: Flo
         tilt = radius * math.sqrt(slope_x * slope_x + slope_y * slope_y)
         rows[u, UNEVEN] = high - low + tilt
         low, high = z + low - tilt, z + high + tilt
-        slab = Slab(x, y, slope_x, slope_y, *standing(body, x, y, low, high, low)[4:])
+        strict = standing(body, x, y, low, high, np.bool_(False))
+        risers = strict.treads if tilt > 0.4 * radius else -np.inf  # only on a flight of stairs
+        slab = Slab(x, y, slope_x, slope_y, *strict[4:9], risers)
 
         count, lean = 0, tilt * wide / radius
         for k in range(1, near[0]):

@@ -48,13 +48,14 @@ class Slab(NamedTuple):
     ledges: float  # a ledge counts from here up
     low: float  # a wall from here
     ramps: float  # a sloping floor from here
-    stairs: float  # a tread, or a riser of a staircase, from here
+    treads: float  # a level one from here
     high: float
+    risers: float  # a riser of a staircase does not count if its top is below this
 
 
 @helper
 def bottom(slab: Slab, kind: float) -> float:
-    floors = slab.stairs if kind == TREAD else slab.ramps
+    floors = slab.treads if kind == TREAD else slab.ramps
     return floors if kind <= FLOOR else slab.ledges if kind == LEDGE else slab.low
 
 
@@ -124,7 +125,7 @@ def touch(
 
     Only the part within the slab counts. The offset of its point nearest the origin follows.
     """
-    x, y, slope_x, slope_y, _, _, _, stairs, high = slab
+    x, y, slope_x, slope_y, _, _, _, _, high, risers = slab
     kind = pieces[i, KIND]
     low = bottom(slab, kind)
     best = closest = np.inf
@@ -168,14 +169,14 @@ def touch(
     if inside & (turn > 1e-6 * limit * limit):
         return 0.0, 0.0, 0.0
     best, top = math.sqrt(best), pieces[i, HIGH + 2]
-    if (best < limit) & (STEEP <= kind <= WALL) & (top - slope_x * qx - slope_y * qy <= stairs):
+    if (best < limit) & (STEEP <= kind <= WALL) & (top - slope_x * qx - slope_y * qy <= risers):
         # On stairs a riser may be more than a step above the feet. It has a floor on top, and
         # before it a tread, deep enough for a foothold and for a pitch within the walker's limit.
         shift, under = 0.05 * body.radius, top
         fit = 0.1 * body.step + 1.2 * shift * body.grade
         for probe in range(3):
             scale = 1 + shift / (math.sqrt(closest) + 1e-9 * limit)
-            lowest = under - fit - body.step * (probe == 1)
+            lowest = under - max(fit, body.step * (probe == 1))
             under, kind = ground(pieces, near, x + qx * scale, y + qy * scale, lowest, top + fit)
             if (probe == 1) & (kind == FLOOR) & (under >= top - fit):  # a ramp hides it
                 break
@@ -208,14 +209,15 @@ def obstacle(
 
 
 @helper
-def standing(body: Body, x: float, y: float, low: float, high: float, slope: float) -> Slab:
+def standing(
+    body: Body, x: float, y: float, low: float, high: float, close: bool | np.bool_
+) -> Slab:
     """Return what the body fills while its feet are between two heights.
 
-    Floors are measured from `slope`, one of the two.
+    Allowance for ramps and stairs is made only when the feet stay `close` to (x, y).
     """
     radius, height, step, grade = body[:4]
-    stairs, top = step + radius * grade, 0.9 * height
-    ramps = slope + min(max(step, 1.02 * radius * grade), top)
-    return Slab(
-        x, y, 0.0, 0.0, low - stairs, low + step, ramps, slope + min(stairs, top), high + height
-    )
+    base, stairs, most = high if close else low, step + radius * grade, 0.9 * height
+    ramps, treads = base + min(max(step, 1.02 * radius * grade), most), base + min(stairs, most)
+    risers = treads if close else -np.inf
+    return Slab(x, y, 0.0, 0.0, low - stairs, low + step, ramps, treads, high + height, risers)

@@ -57,7 +57,7 @@ def walk(world: World, x: float, y: float, z: float, to_x: float, to_y: float) -
             )
             if under <= FLOOR:
                 since_low = since_high = end
-        slab = standing(body, x, y, low, high, high if done == 1 else low)
+        slab = standing(body, x, y, low, high, done == 1)
         if fine and obstacle(pieces, near, body, slab, done * dx, done * dy, radius)[0] >= radius:
             x, y, z, left, care = x + done * dx, y + done * dy, end, left - done, max(care - 1, 0)
             kind, slip_low, slip_high = under, since_low, since_high
@@ -85,7 +85,9 @@ def settle(
         z, kind = ground(pieces, near, x, y, from_z - climb, from_z + climb)
         if z == -np.inf or max(abs(x - from_x), abs(y - from_y)) > wide - HUG * radius:
             break
-        gap, qx, qy = obstacle(pieces, near, body, standing(body, x, y, z, z, z), 0.0, 0.0, pull)
+        gap, qx, qy = obstacle(
+            pieces, near, body, standing(body, x, y, z, z, np.bool_(True)), 0.0, 0.0, pull
+        )
         if gap >= (pull if tries == 0 else 1.01 * radius):
             return kind <= FLOOR, x, y, z, away_x, away_y
         if gap < 1e-6 * radius:
@@ -125,7 +127,7 @@ def leap(world: World, x: float, y: float, z: float, to_x: float, to_y: float) -
         z + body.jump + body.height,
     )
     to_z, under = ground(pieces, near, to_x, to_y, lowest, z + max(body.jump, body.step))
-    landing = standing(body, to_x, to_y, to_z, to_z, to_z)
+    landing = standing(body, to_x, to_y, to_z, to_z, np.bool_(True))
     if (
         under > FLOOR
         or length == 0
@@ -147,7 +149,9 @@ def leap(world: World, x: float, y: float, z: float, to_x: float, to_y: float) -
             chord += 1
             onward, height = arc(kind, length, rise, radius, body.jump, chord)
             low, high = z + min(up, height) + body.step, z + max(up, height) + body.height
-            slab = Slab(x + along * dx, y + along * dy, 0.0, 0.0, np.inf, low, low, low, high)
+            slab = Slab(
+                x + along * dx, y + along * dy, 0.0, 0.0, np.inf, low, low, low, high, -np.inf
+            )
             stride = onward - along
             clear = (
                 obstacle(pieces, near, body, slab, stride * dx, stride * dy, radius)[0] >= radius

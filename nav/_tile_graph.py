@@ -6,10 +6,10 @@ from collections import deque
 import numpy as np
 
 from drillkit.nav import _clearings
-from drillkit.nav._clearings import RADIUS, SIDE, SIDES, SIZE
+from drillkit.nav._clearings import HEIGHTS, RADIUS, SIDE, SIDES, SIZE
 from drillkit.nav._jit import Array, Floats
 from drillkit.nav._level import Level
-from drillkit.nav._moves import WALK
+from drillkit.nav._moves import HUG, WALK
 from drillkit.nav._walker import Walker
 
 _AROUND = [(x, y) for y in (-1, 0, 1) for x in (-1, 0, 1) if x or y]
@@ -23,7 +23,7 @@ def is_plain(level: Level, walker: Walker, starts: Floats) -> bool:
         return False
     places = np.floor(starts[:, 1::-1] / level.tile_size)
     return bool(
-        0.2 * level.tile_size <= walker.radius < 0.5 * level.tile_size
+        0.05 * level.tile_size <= walker.radius < 0.5 * level.tile_size
         and ((level.tiles == 0) | (level.tiles > walker._body().step)).all()
         and ((places >= 0) & (places < level.tiles.shape)).all()
         and not level.tiles[tuple(places.astype(np.int64).T)].any()
@@ -42,28 +42,19 @@ def explore_tiles(
     columns, rows = (starts[:, :2] // size).astype(np.int64).T + _RIM
     reached = _flood(is_open, width, (rows * width + columns).tolist(), cap + 1)
     tiles = np.array(reached[:cap])
-    numbers = np.full(len(is_open), -1, np.int32)
-    numbers[tiles] = np.arange(len(tiles))
     rows, columns = np.divmod(tiles, width)
     points = np.column_stack([columns - _RIM + 0.5, rows - _RIM + 0.5, 0 * rows]) * size
 
-    def free(x: int, y: int) -> Array:
-        """Say where the whole rectangle of tiles up to an offset is open."""
-        spans = (range(min(each, 0), max(each, 0) + 1) for each in (x, y))
-        across, down = spans
-        found: Array = np.all(
-            [is_open[tiles + j * width + i] for j in down for i in across], axis=0
-        )
+    def free(x: int, y: int, some: Array = tiles) -> Array:
+        """Say from which tiles the whole rectangle up to an offset is open."""
+        across, down = (range(min(each, 0), max(each, 0) + 1) for each in (x, y))
+        found: Array = np.all([is_open[some + j * width + i] for j in down for i in across], axis=0)
         return found
-
-    edges = []
-    for x, y in _AROUND + _KNIGHT:
-        targets = numbers[tiles + y * width + x]
-        sources = np.flatnonzero(free(x, y) & (targets >= 0))
-        edges.append(np.column_stack([sources, targets[sources], np.full(len(sources), WALK)]))
 
     clearings = np.zeros((len(tiles), _clearings.COLUMNS), np.float32)
     clearings[:, RADIUS] = SIZE * size
+    # A group of waypoints is some of the tiles, and a shift from their centres.
+    groups, leeway = [(np.arange(len(tiles)), np.zeros(3))], 0.5 * size - HUG * walker.radius
     for x, y in sorted(_AROUND, key=lambda way: math.hypot(*way)):
         cut = ~is_open[tiles + y * width + x]
         if x and y:  # a corner matters only where no side already cuts it off
@@ -73,12 +64,33 @@ def explore_tiles(
         side = x / length, y / length, 0.5 * length * size - walker.radius
         clearings[chosen[:, None], first[:, None] + np.arange(3)] = side
         clearings[chosen, SIDES] += 1
+        if x and y and leeway > 0.1 * size:  # a slim walker can round it closer than the centre
+            room = cap - sum(len(each) for each, _ in groups)
+            groups.append((chosen[:room], leeway * np.array([x, y, 0])))
+
+    homes = np.concatenate([chosen for chosen, _ in groups])
+    shifts = np.concatenate([np.tile(shift, (len(chosen), 1)) for chosen, shift in groups])
+    points, clearings = points[homes] + shifts, clearings[homes]
+    clearings[:, RADIUS] -= np.linalg.norm(shifts, axis=1)
+    for k in range(SIDE, HEIGHTS, 3):
+        clearings[:, k + 2] -= (clearings[:, k : k + 2] * shifts[:, :2]).sum(axis=1)
+
+    numbers, count = np.full((len(groups), len(is_open)), -1, np.int32), 0
+    for row, (chosen, _) in zip(numbers, groups, strict=True):
+        row[tiles[chosen]], count = count + np.arange(len(chosen)), count + len(chosen)
+    edges = []
+    for x, y in [(0, 0), *_AROUND, *_KNIGHT]:
+        sources = np.flatnonzero(free(x, y, tiles[homes]))
+        targets = numbers[:, tiles[homes[sources]] + y * width + x]
+        sources, targets = sources[np.nonzero(targets >= 0)[1]], targets[targets >= 0]
+        edges.append(np.column_stack([sources, targets, np.full(len(sources), WALK)]))
     return points, np.concatenate(edges), clearings, len(reached) <= cap
 
 
 def _flood(is_open: Array, width: int, starts: list[int], most: int) -> list[int]:
     """Return up to `most` tiles that can be reached, nearest first."""
-    unseen, queue, found = bytearray(is_open), deque(starts), []
+    found: list[int] = []
+    unseen, queue = bytearray(is_open.tobytes()), deque(starts)
     while queue and len(found) < most:
         tile = queue.popleft()
         if unseen[tile]:

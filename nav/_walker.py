@@ -121,7 +121,7 @@ class Walker:
         heights = np.linspace(body.step, body.height, 8)[:, None] * up
         directions = swap(np.array([*[way] * 8, -up, up]), level.up)
         reach = [*[1.01 * stride] * 8, 2 * body.step + stride * body.grade, body.height - body.step]
-        level_enough = math.cos(math.radians(self.slope)) - 1e-6
+        level_enough = math.cos(math.radians(self.slope)) - 1e-4
         for _ in range(8):
             ahead = feet + stride * way + heights[0]
             origins = swap(np.vstack([feet + heights, ahead, ahead]), level.up)

@@ -193,7 +193,9 @@ def test_public_levels_route_as_detour_does(name):
     for number, pair in enumerate(case["pairs"]):
         if route := graph.route(pair["start"], pair["goal"]):
             ratios.append(np.hypot(*np.diff(route.points[:, ::2].T)).sum() / pair["length_xz"])
-            assert number % 10 or not any(map(len, inspector.faults(route.points)))
+            assert (number % 10 and name != "zdm2") or not any(
+                map(len, inspector.faults(route.points))
+            )
     assert len(ratios) >= 198
     assert np.median(ratios) <= 1.01
     assert np.percentile(ratios, 95) <= 1.06
