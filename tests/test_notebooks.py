@@ -1,4 +1,4 @@
-"""Each notebook runs from top to bottom in an empty folder, with no warning, and draws its plots."""
+"""Each notebook runs in an empty folder, with no warning, and draws its plots."""
 
 import nbformat
 import pytest
