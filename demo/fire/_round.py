@@ -54,7 +54,8 @@ class Round:
     ) -> None:
         rng = random.Random(seed)
         self.knobs: dict[str, Any] = {**EASIEST, **knobs}
-        self.time, self.ends = start, start + time_limit(self.knobs["spread"])
+        self.time = self.start = start
+        self.ends = start + time_limit(self.knobs["spread"])
         self.outcome: str | None = None  # "safe", "casualty", "too late" or "gave up"
         self.alarm = False
         self._send, self._world = report, Environment()

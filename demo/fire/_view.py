@@ -12,6 +12,7 @@ def view_of(round: Round) -> dict[str, Any]:
     return {
         "knobs": round.knobs,
         "time": round.time,
+        "seconds": round.time - round.start,
         "left": max(0.0, round.ends - round.time),
         "outcome": round.outcome,
         "alarm": round.alarm,
@@ -35,7 +36,7 @@ def view_of(round: Round) -> dict[str, Any]:
             "position": warden.position,
             "facing": warden.facing,
             "holding": warden.holding and asdict(warden.holding),
-            "in_range": warden.fire is not None,
+            "in_range": warden.fire and warden.fire.position,
             "spraying": warden.spraying,
             "says": warden.says,
         },

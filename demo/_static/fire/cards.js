@@ -1,0 +1,86 @@
+// The cards that come between rounds: how to play, how it went, and what comes next.
+
+import { el, percent } from "../shared/dom.js";
+import { Pen } from "../shared/pen.js";
+import { drawPerson, lookOf } from "../shared/people.js";
+import { drawFlames } from "./effects.js";
+import { AGENTS, FUELS, drawCallPoint, drawExtinguisher } from "./equipment.js";
+import { RULES, cause, knobList, mark } from "./words.js";
+
+const ENDINGS = {
+  safe: "The building is safe",
+  casualty: "The smoke reached somebody",
+  "too late": "Out of time",
+  "gave up": "You left the building",
+};
+
+export const button = (press, words, key, kind = "") =>
+  el(`button${kind}`, { "data-press": press }, words, key && el("kbd", key));
+
+export const noticeCard = (title, words) => [el("h2", title), el("p", words)];
+
+export function firstCard({ scenario, ready, attempts }) {
+  return [
+    el("h2", "You are the fire warden"),
+    el("p.soft", `Smoke is spreading through the office. You have ${scenario.seconds} seconds.`),
+    howToPlay(),
+    el("div.choices", startButton(ready, "Start the drill"), attempts.length > 0 && button("finish", "Finish and review", "F")),
+  ];
+}
+
+export function pauseCard() {
+  const choices = [button("pause", "Carry on", "Esc", ".main"), button("give up", "End this round")];
+  return [el("h2", "Paused"), howToPlay(), el("div.choices", choices)];
+}
+
+export function resultCard({ round, scenario, attempts, hints, grade, ready }) {
+  const { number, score, verdicts } = attempts.at(-1);
+  const stars = [0.4, 0.75, 1].filter((least) => score >= least).length;
+  const lines = Object.entries(verdicts).map(([rule, verdict]) =>
+    el("li", mark(verdict.outcome), verdict.outcome === "fail" ? cause(verdict) : RULES[rule] ?? rule));
+  const spare = round.outcome === "safe" ? `, with ${Math.ceil(round.left)} s to spare` : "";
+  const standing = grade?.passed ? "You have passed. Finish now, or see how far you can go." : "Not passed yet.";
+  return [
+    el("div.heading",
+      el("div", el("h2", ENDINGS[round.outcome]), el("p.soft", `Round ${number} scored ${percent(score ?? 0)}${spare}.`)),
+      el("p.stars", { role: "img", "aria-label": `${stars} of 3 stars` }, "★".repeat(stars), el("span", "☆".repeat(3 - stars)))),
+    el("ul.verdicts", lines),
+    [...new Set(hints)].slice(-2).map((words) => el("p.note.hint", el("b", "Hint"), words)),
+    el("h3", `Next round: ${scenario.seconds} seconds`),
+    knobList(scenario.knobs, round.knobs),
+    el("div.choices",
+      startButton(ready, "Next round", !grade?.passed),
+      button("finish", "Finish and review", "F", grade?.passed ? ".main" : ""),
+      grade && el("p", el("b", `Grade ${percent(grade.score)}. `), standing)),
+  ];
+}
+
+function startButton(ready, words, main = true) {
+  if (ready) return button("start", words, main && "Enter", main ? ".main" : "");
+  return el("button", { disabled: "" }, "Exploring the building…");
+}
+
+function howToPlay() {
+  const key = (name) => el("kbd", name);
+  const listener = { ...lookOf("person 3"), headphones: true };
+  const steps = [
+    [icon((pen) => pen.at(0, -0.55, () => drawCallPoint(pen), { size: 1.5 })), "1. Raise the alarm", ["Run to a red call point, and use it ", key("E")]],
+    [icon((pen) => drawPerson(pen, { x: 0, y: -0.25, facing: [0, 1] }, listener)), "2. Get people out", ["Those in headphones ♫ miss the alarm. Go and tell them ", key("E")]],
+    [icon((pen) => drawFlames(pen, [0, -0.35], 0.3, 1)), "3. Put the fire out", ["Take an extinguisher ", key("E"), ". Pull the pin ", key("1"), ", aim ", key("2"), " and hold squeeze ", key("Space")]],
+  ];
+  const chart = Object.entries(AGENTS).map(([agent, { name, fuel }]) =>
+    el("li", icon((pen) => pen.at(0, -0.05, () => drawExtinguisher(pen, agent), { size: 1.35 })), el("span", el("b", name), ` for ${FUELS[fuel].toLowerCase()}`)));
+  return el("div",
+    el("ol.steps", steps.map(([picture, title, words]) => el("li", picture, el("b", title), el("span", words)))),
+    el("ul.chart", chart),
+    el("p.keys-only", "Move with the arrow keys or ", ["W", "A", "S", "D"].map(key), ". ", key("Esc"), " pauses, and shows this again."),
+    el("p.touch-only", "Move with the stick, and act with the buttons below. Pause shows this again."));
+}
+
+/** A small picture, whose origin is in the middle of its foot. */
+function icon(draw) {
+  const pen = new Pen(1.4, 1.4, 100);
+  pen.at(0.7, 1.35, () => draw(pen));
+  pen.canvas.setAttribute("aria-hidden", "true");
+  return pen.canvas;
+}

@@ -1,0 +1,78 @@
+// The fire drill's page.
+
+import { $, fill } from "../shared/dom.js";
+import { Input } from "../shared/input.js";
+import { run } from "../shared/loop.js";
+import { stage } from "../shared/pen.js";
+import { drawBuilding } from "./building.js";
+import { firstCard, noticeCard, pauseCard, resultCard } from "./cards.js";
+import { showHud } from "./hud.js";
+import { showPanel } from "./panel.js";
+import { reviewCard } from "./review.js";
+import { drawRound } from "./scene.js";
+import { playSounds, toggleSound } from "./sound.js";
+
+const KEYS = {
+  KeyE: "use", Digit1: "pin", Numpad1: "pin", Digit2: "aim", Numpad2: "aim",
+  Space: "squeeze", Digit3: "squeeze", Numpad3: "squeeze",
+  Escape: "pause", KeyP: "pause", KeyF: "finish", KeyI: "panel", KeyM: "sound",
+};
+const LINGER = 1200; // milliseconds that a round's last moment stays on show
+const START_AGAIN = "Go to your course and start the drill there, so that it can be graded.";
+
+let [phase, paused, lastPlayed, session] = ["waiting", false, -Infinity, null];
+const running = () => phase === "playing" && !paused;
+
+const player = takeToken();
+const plan = await (await fetch("plan")).json();
+const begin = stage($("picture"), plan.tiles[0].length, plan.tiles.length, (pen) => drawBuilding(pen, plan));
+const input = new Input(KEYS, { onPress, steering: running });
+
+addEventListener("hashchange", () => location.reload()); // a new launch in the same tab
+addEventListener("blur", () => (paused = phase === "playing"));
+begin();
+if (player) run({ player, input, running, show, draw });
+else showCard("no launch", () => noticeCard("Start from the course", START_AGAIN));
+
+/** Take the launch's token out of the address bar, and keep it for a reload. */
+function takeToken() {
+  const token = new URLSearchParams(location.hash.slice(1)).get("token");
+  if (token) sessionStorage.setItem("fire drill", token);
+  history.replaceState(null, "", location.pathname);
+  return sessionStorage.getItem("fire drill");
+}
+
+function onPress(button) {
+  if (button === "pause") paused = phase === "playing" && !paused;
+  else if (button === "panel") $("panel-button").ariaPressed = !($("panel").hidden = !$("panel").hidden);
+  else if (button === "sound") $("sound-button").ariaPressed = toggleSound();
+  else return paused && button !== "give up"; // anything else is for the game
+  return true;
+}
+
+function show(view) {
+  phase = view.phase;
+  session = view.session ?? session;
+  paused &&= phase === "playing";
+  if (running()) lastPlayed = performance.now();
+  showHud(view);
+  showPanel(view, session);
+  playSounds(running() ? view.round : null);
+
+  if (view.problem?.code === "expired") showCard("expired", () => noticeCard("This session is over", START_AGAIN));
+  else if (paused) showCard("paused", pauseCard);
+  else if (running() || performance.now() < lastPlayed + LINGER) showCard(null, () => []);
+  else if (phase === "review") showCard("review", () => reviewCard(view));
+  else if (phase !== "briefing") showCard("waiting", () => noticeCard("One moment", "Talking to the tutor…"));
+  else showCard([view.ready, view.attempts.length], () => (view.round ? resultCard : firstCard)(view));
+}
+
+function showCard(key, make) {
+  $("shade").hidden = !key;
+  if (fill($("card"), key, make)) $("card").querySelector(".main")?.focus({ preventScroll: true });
+}
+
+function draw({ round }, time, dt) {
+  const pen = begin();
+  if (round) drawRound(pen, plan, round, paused ? lastPlayed / 1000 : time, dt);
+}
