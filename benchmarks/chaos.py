@@ -24,7 +24,8 @@ from drillkit.lms import Platforms
 from drillkit.tutor import Drill, grade
 from tests.lti.fake_platform import FakePlatform
 from tests.support.fake_lrs import FakeLrs
-from tests.support.peers import free_port, postgres
+from tests.support.loopback import free_port
+from tests.support.peers import postgres
 from tests.support.play import overall
 from tests.support.server import Server, eventually
 

@@ -27,7 +27,8 @@ from benchmarks.load import Connection, batches, class_of, drill_file
 from drillkit.lms._database import POOL_SIZE
 from drillkit.tutor import Drill
 from tests.support.fake_lrs import FakeLrs
-from tests.support.peers import free_port, postgres, running
+from tests.support.loopback import free_port
+from tests.support.peers import postgres, running
 from tests.support.server import Server
 
 LEARNERS = 300

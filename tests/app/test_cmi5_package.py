@@ -148,11 +148,14 @@ def test_a_game_reports_its_best_score_and_returns(play, page, cmi5_lms, build, 
 
 
 @pytest.mark.parametrize("blocked", [False, True])
-def test_a_reload_keeps_the_token_and_the_chance_to_pass(play, page, blocked):
+def test_a_reload_keeps_the_token_and_the_chance_to_pass(play, page, cmi5_lms, blocked):
     page.add_init_script(BLOCK_STORAGE if blocked else "")
     session = play("drillkit.score(0.3); drillkit.save({level: 2})")
     eventually(lambda: "level" in saved(session).get("saved", ""))
+    cmi5_lms.fail("LMS.LaunchData", 503, gate=(gate := threading.Event()))
     page.reload()
+    eventually(lambda: "completed" in session.verbs)  # from the old page, before the new one starts
+    gate.set()
     assert call(page, "drillkit.load()") == {"level": 2}
     call(page, "drillkit.score(0.9)")
     leave(page)

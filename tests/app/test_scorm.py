@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from drillkit import Event
 from drillkit.app._web._scorm import ISSUER
-from tests.support.peers import free_port
+from tests.support.loopback import free_port
 from tests.support.play import ID, TEXT, rounds
 from tests.support.scorm_lms import refused
 from tests.support.server import eventually
@@ -22,6 +22,7 @@ window.play = async (events) => {
   await client.flush();
   return client.session.session;
 };
+await client.flush(); // by when it has heard of its session
 document.body.append("Game");
 </script>"""
 WEB = "https://games.example.org/"

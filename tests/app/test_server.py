@@ -33,7 +33,7 @@ def server(tmp_path_factory):
     (folder / "web.toml").write_text(f'{TEXT}[game]\nurl = "{GAME}"\npredictor = "a.model"')
     (folder / "pc.toml").write_text(TEXT.replace(ID, f"{ID}-pc") + '[game]\nurl = "fire://play"')
     args = [folder / "web.toml", folder / "pc.toml", "--db", folder / "play.db"]
-    running = Server(args, folder / "log")
+    running = Server(args, folder / "log", forked=True)
     yield running
     running.kill()
 
@@ -249,7 +249,8 @@ def test_any_process_carries_a_session_on_even_after_a_kill(serve, any_db):
         for number, batch in enumerate(batches, 1):
             if number == len(batches) // 2:
                 servers.pop(0).kill()
-                servers.append(serve("--db", any_db, drills=[TEXT.replace("= 10", "= 60")]))
+                edited = [TEXT.replace("= 10", "= 60")]
+                servers.append(serve("--db", any_db, drills=edited, forked=False))
             sends = [
                 pool.submit(each.send, token, number, batch) for each in rng.choices(servers, k=2)
             ]
@@ -261,7 +262,6 @@ def test_any_process_carries_a_session_on_even_after_a_kill(serve, any_db):
         assert state["grade"]["score"] == grade(drill(), drill().assess(events)).score
 
 
-@pytest.mark.skipif(os.name == "nt", reason="SIGTERM cannot be caught on Windows")
 def test_a_stored_drill_that_cannot_be_read_is_not_blamed_on_the_events(serve):
     server = serve()
     token = server.open()["token"]
@@ -270,8 +270,10 @@ def test_a_stored_drill_that_cannot_be_read_is_not_blamed_on_the_events(serve):
     assert server.send(token, 1, rounds(1)).status_code == 503
 
 
+@pytest.mark.skipif(os.name == "nt", reason="SIGTERM cannot be caught on Windows")
 def test_a_delivery_process_shares_the_work_and_all_stop_cleanly(serve, fake_lrs):
-    server = serve("--lrs", fake_lrs.url, "--no-deliver", env={"DRILLKIT_LRS_PASSWORD": "hush"})
+    secret = {"DRILLKIT_LRS_PASSWORD": "hush"}
+    server = serve("--lrs", fake_lrs.url, "--no-deliver", env=secret, forked=False)
     opened = server.open()
     server.play(opened["token"], rounds(1))
     server.get(f"/{opened['token']}?token={opened['token']}")

@@ -1,11 +1,8 @@
 import json
 import os
 import sqlite3
-import threading
 import uuid
 from contextlib import closing
-from functools import partial
-from http.server import ThreadingHTTPServer
 
 import pytest
 
@@ -13,7 +10,7 @@ from drillkit import Event
 from drillkit.learn import train
 from tests.clients.machines import Browser, Computer, write_web_game
 from tests.clients.proxy import Proxy
-from tests.support.browser import _Quiet
+from tests.support.loopback import Files, Loopback
 from tests.support.play import TEXT, rounds
 from tests.support.server import Server
 
@@ -34,7 +31,7 @@ class Course:
         (folder / "live.toml").write_text(live + game.format(site))
         drills = [folder / f"{name}.toml" for name in ("web", "desktop", "live")]
         arguments = [*drills, "--db", self.db]
-        self.server = Server(arguments, folder / "log.txt")
+        self.server = Server(arguments, folder / "log.txt", forked=True)
 
     def open(self, drill="https://example.org/drills/alarm"):
         return self.server.open(uuid.uuid4().hex, drill=drill)
@@ -73,12 +70,10 @@ class Course:
 def course(tmp_path_factory):
     folder, game = tmp_path_factory.mktemp("course"), tmp_path_factory.mktemp("game")
     write_web_game(game)
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Quiet, directory=game)) as site:
-        threading.Thread(target=site.serve_forever, args=[0.01], daemon=True).start()
-        course = Course(folder, f"http://127.0.0.1:{site.server_port}/")
+    with Loopback(Files, folder=game) as site:
+        course = Course(folder, f"{site.url}/")
         yield course
         course.server.kill()
-        site.shutdown()
 
 
 @pytest.fixture

@@ -6,7 +6,9 @@ import time
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from http.client import HTTPConnection
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+
+from tests.support.loopback import Loopback
 
 _HOP = {"connection", "content-length", "date", "host", "server", "transfer-encoding"}
 CORS = {"Access-Control-Allow-Origin": "*", "Access-Control-Expose-Headers": "Retry-After"}
@@ -36,13 +38,8 @@ class Proxy:
         self.upstream, self.calls, self.release = upstream, [], threading.Event()
         self.fault = lambda call: None
         self.tokens = {}  # those to pass on in place of others
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.proxy, self._server.handle_error = self, lambda *_: None
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
-        if tls:
-            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
-            self.url = f"https://localhost:{self._server.server_port}"
-        threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
+        self._server = Loopback(_Handler, tls=tls, proxy=self, handle_error=lambda *_: None)
+        self.url = self._server.url
 
     def always(self, fault):
         self.fault = lambda call: fault
@@ -59,8 +56,7 @@ class Proxy:
     def close(self):
         self.always("down")
         self.release.set()
-        self._server.shutdown()
-        self._server.server_close()
+        self._server.close()
 
 
 class _Handler(BaseHTTPRequestHandler):

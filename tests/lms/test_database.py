@@ -11,7 +11,7 @@ from alembic.runtime.migration import MigrationContext
 from drillkit import FormatError, InputError
 from drillkit.lms import DatabaseError, Outbox, _database, _locks, _tables
 from drillkit.lms._database import connect, migrate, transaction
-from tests.support.peers import free_port
+from tests.support.loopback import free_port
 from tests.support.results import result, results
 
 REVISION = """

@@ -8,7 +8,7 @@ import pytest
 
 from drillkit.lms import LRS, Delivery, Outbox, _delivery
 from tests.support.fake_lrs import VOIDED, FakeLrs
-from tests.support.peers import free_port
+from tests.support.loopback import free_port
 from tests.support.results import grades, result, results, statement
 
 

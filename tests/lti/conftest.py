@@ -1,10 +1,7 @@
 import json
-import threading
-import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import pytest
-import uvicorn
 
 from drillkit.app import ServerSettings, create_app
 from drillkit.lms import Platforms
@@ -12,7 +9,7 @@ from drillkit.lms._lti import _calls, _keys
 from drillkit.tutor import Drill
 from tests.lti.fake_platform import FakePlatform
 from tests.support.browser import QUIET, find_chromium
-from tests.support.peers import free_port
+from tests.support.loopback import asgi
 from tests.support.play import TEXT, rounds
 from tests.support.server import Server
 
@@ -60,26 +57,13 @@ def db(tmp_path, monkeypatch, one_key):
 
 @pytest.fixture
 def start_tool(db):
-    servers = []
-
     def start(*texts, game="http://127.0.0.1:9/game", db=db, **settings):
-        port = free_port()
-        url = f"http://localhost:{port}"
         drills = [Drill.parse(f'{text}\n[game]\nurl = "{game}"') for text in texts or [TEXT]]
         app = create_app(drills, db=db, settings=ServerSettings(deliver=False, **settings))
-        server = uvicorn.Server(uvicorn.Config(app, port=port, log_config=None, access_log=False))
-        servers.append((server, threading.Thread(target=server.run, daemon=True)))
-        servers[-1][1].start()
-        while not server.started:
-            assert servers[-1][1].is_alive()
-            time.sleep(0.005)
-        return Tool(url, db)
+        return Tool(f"http://localhost:{stack.enter_context(asgi(app))}", db)
 
-    yield start
-    for server, _ in servers:
-        server.should_exit = True
-    for _, thread in servers:
-        thread.join()
+    with ExitStack() as stack:
+        yield start
 
 
 @pytest.fixture

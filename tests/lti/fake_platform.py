@@ -4,13 +4,12 @@ It is as strict as the strictest of them: on media types, User-Agent, audience a
 """
 
 import json
-import threading
 import time
 from collections import defaultdict
 from datetime import datetime
 from functools import cache
 from html import escape
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import jwt
@@ -19,6 +18,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from jwt.algorithms import RSAAlgorithm
 
 from drillkit.lms import Platform
+from tests.support.loopback import Loopback
 
 CLAIM = "https://purl.imsglobal.org/spec/lti/claim/"
 LINKING = "https://purl.imsglobal.org/spec/lti-dl/claim/"
@@ -54,9 +54,8 @@ def query(url, part="query"):
 
 class FakePlatform:
     def __init__(self):
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.platform = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        self._server = Loopback(_Handler, platform=self)
+        self.url = self._server.url
         self.item = f"{self.url}/items/1?type_id=7"
         self.keys = [jwk("one", key())]
         self.tool_keys = list
@@ -75,12 +74,10 @@ class FakePlatform:
         self.deployment = "d1"
 
     def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
         return self
 
     def __exit__(self, *_):
-        self._server.shutdown()
-        self._server.server_close()
+        self._server.close()
 
     def registration(self, **changes):
         urls = {f"{name}_url": f"{self.url}/{name}" for name in ("auth", "token", "jwks")}

@@ -11,7 +11,8 @@ import requests
 from drillkit.app._store import Store
 from tests.support import outside
 from tests.support.classes import tables_with
-from tests.support.peers import INSTALL, free_port, running
+from tests.support.loopback import free_port
+from tests.support.peers import INSTALL, running
 from tests.support.play import TEXT
 from tests.support.server import eventually
 

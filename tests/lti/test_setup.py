@@ -14,7 +14,7 @@ from drillkit.lms._lti import _keys, _registration
 from drillkit.lms._lti._tables import invitations, keys
 from drillkit.lms._tables import messages
 from tests.lti.fake_platform import CLAIM, SCOPE, TOOL, jwk, key
-from tests.support.peers import free_port
+from tests.support.loopback import free_port
 from tests.support.play import TEXT
 from tests.support.results import result
 

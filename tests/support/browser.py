@@ -1,16 +1,27 @@
 """A real Chromium, and folders served on loopback for it to open."""
 
 import shutil
-import threading
 from contextlib import ExitStack
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from tests.support import outside
+from tests.support.loopback import Files, Loopback
 
-QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
+# Each window would load two pages for its address bar, which is a third of a short test's work.
+_UNSEEN = "WebUIOmniboxPopup WebUIOmniboxAimPopup"
+# Only the last --disable-features counts, so it repeats those of Playwright's that matter here.
+_PLAYWRIGHTS = """AimEnabled AvoidCorsURLLoaderRestartOnRedirect
+    AvoidUnnecessaryBeforeUnloadCheckSync DestroyProfileOnBrowserClose
+    HttpsFirstBalancedModeAutoEnable HttpsUpgrades LensOverlay MediaRouter
+    NetworkTimeServiceQuerying OptimizationHints PaintHolding PreconnectToSearch
+    ThirdPartyStoragePartitioning"""
+QUIET = [
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-features=" + ",".join(f"{_UNSEEN} {_PLAYWRIGHTS}".split()),
+]
 
 
 def find_chromium():
@@ -25,8 +36,9 @@ def launch_chromium(playwright, *args):
 
 @pytest.fixture(scope="session")
 def playwright():
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
+    expect.set_options(timeout=30_000)  # as long as an action waits
     with sync_playwright() as driver:
         yield driver
 
@@ -44,21 +56,13 @@ def page(browser):
         yield context.new_page()
 
 
-class _Quiet(SimpleHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
-
 @pytest.fixture
 def site():
     """Serve a folder with `site(folder)`, which returns its address without a last slash."""
     with ExitStack() as stack:
 
         def start(folder, host="127.0.0.1"):
-            server = ThreadingHTTPServer(("127.0.0.1", 0), partial(_Quiet, directory=folder))
-            threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-            stack.callback(server.server_close)
-            stack.callback(server.shutdown)
+            server = stack.enter_context(Loopback(Files, folder=folder))
             return f"http://{host}:{server.server_port}"
 
         yield start

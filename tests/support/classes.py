@@ -1,22 +1,20 @@
 """A server in this process, with classes that play on it and instructors who look at them."""
 
 import re
-import socket
-import threading
 from contextlib import contextmanager
 from html import unescape
 
 import requests
 import sqlalchemy as sa
-import uvicorn
 
 from drillkit.app import ServerSettings, create_app
 from drillkit.app._journal import Entry
 from drillkit.app._web._instructors import admit_instructor, keep_titles
 from drillkit.app._web._service import Launch
 from drillkit.lms import LearnerId
+from tests.support.loopback import asgi
 from tests.support.play import ID, drill, rounds
-from tests.support.server import ADMIN, eventually
+from tests.support.server import ADMIN
 
 LMS = "https://lms.example.org"
 WEEK_1 = {"issuer": LMS, "course": "c1", "drill": ID, "assignment": "week1"}
@@ -51,17 +49,8 @@ class School:
 def school_on(db, drills=None, **settings):
     settings = ServerSettings(**{"admin_token": ADMIN, "deliver": False, "rate": 0} | settings)
     app = create_app(drills or [drill()], db=db, settings=settings)
-    server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False))
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
-        thread.start()
-        try:
-            eventually(lambda: server.started)
-            yield School(app.state.service, url)
-        finally:
-            server.should_exit = True
-            thread.join(30)
+    with asgi(app) as port:
+        yield School(app.state.service, f"http://127.0.0.1:{port}")
 
 
 def key_in(page):

@@ -6,12 +6,13 @@ import threading
 import uuid
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 import pytest
 
 from tests.support.cmi5_rules import SESSION_ID, broken, verb_of
+from tests.support.loopback import Loopback
 from tests.support.play import ID
 
 
@@ -90,15 +91,11 @@ class Cmi5Lms:
         self.registrations, self.sessions = {}, []
         self.violations, self.faults, self.calls = [], [], []
         self._lock = threading.Lock()
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.socket.listen(100)
-        self._server.lms = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
-        threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
+        self._server = Loopback(_Handler, lms=self)
+        self.url = self._server.url
 
     def close(self):
-        self._server.shutdown()
-        self._server.server_close()
+        self._server.close()
 
     def fail(self, *args, **options):
         self.faults.append(Fault(*args, **options))

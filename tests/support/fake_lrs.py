@@ -5,10 +5,12 @@ import json
 import random
 import threading
 from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, urlsplit
 
 import requests
+
+from tests.support.loopback import Loopback
 
 VOIDED = "http://adlnet.gov/expapi/verbs/voided"
 FAULTS = ("500", "429", "drop", "hang")
@@ -41,15 +43,12 @@ class FakeLrs:
         self.refuse = lambda batch: None  # may return an answer to a POST
         self.on_call = lambda: None
         self._lock, self._closing = threading.Lock(), threading.Event()
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.lrs = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}/xapi"
-        threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
+        self._server = Loopback(_Handler, lrs=self)
+        self.url = f"{self._server.url}/xapi"
 
     def close(self):
         self._closing.set()
-        self._server.shutdown()
-        self._server.server_close()
+        self._server.close()
 
     @property
     def standing(self):

@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import signal
-import socket
 import subprocess
 import tempfile
 import time
@@ -18,6 +17,7 @@ import requests
 
 from tests.support import outside
 from tests.support.fake_lrs import FakeLrs, standing
+from tests.support.loopback import free_port
 
 INSTALL = "run .ci/peers"
 
@@ -42,12 +42,6 @@ require("readline").createInterface({input: process.stdin}).on("line", (line) =>
   console.log(JSON.stringify(warnings.map((w) => `${w.constructor.name} ${w.path.join(".")}`)));
 });
 """
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 @contextmanager

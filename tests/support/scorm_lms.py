@@ -2,15 +2,15 @@
 
 import json
 import threading
-import time
 import zipfile
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from collections import defaultdict
+from urllib.parse import urlsplit
 from xml.etree import ElementTree as ET
 
 import pytest
 
 from tests.support import outside
+from tests.support.loopback import Files, Loopback
 from tests.support.peers import INSTALL
 
 # Every call goes to scorm-again and into `calls`. What is in `refuse` fails without reaching it.
@@ -18,7 +18,9 @@ PLAYER = """<!doctype html><body style="margin: 0"><script type="module">
 import * as peer from "/peer.js";
 const setup = SETUP;
 const api = new (peer.Scorm12API ?? peer.Scorm2004API)({
-  lmsCommitUrl: `/commit?${setup.learner}`, dataCommitFormat: "flattened", logLevel: 5,
+  lmsCommitUrl: `/commit/${setup.learner}/${setup.launch}`,
+  dataCommitFormat: "flattened",
+  logLevel: 5,
 });
 api.loadFromFlattenedJSON(setup.cmi);
 Object.assign(window, {calls: [], refuse: setup.refuse});
@@ -79,13 +81,13 @@ class ScormLms:
         self.format, self.names, self.folder = format, NAMES[format], folder
         self.peer = (npm_package("scorm-again") / f"dist/esm/{format}.js").read_bytes()
         self.records, self.commits, self.fault, self.setup = {}, [], None, {}
-        self._http = ThreadingHTTPServer(("127.0.0.1", 0), partial(_Handler, self))
-        threading.Thread(target=self._http.serve_forever, args=[0.01], daemon=True).start()
-        self.url = f"http://127.0.0.1:{self._http.server_port}"
+        self._launches, self._lock = 0, threading.Lock()
+        self._oldest = defaultdict(int)  # by learner: the first launch whose commits still count
+        self._server = Loopback(_Handler, lms=self, folder=folder)
+        self.url = self._server.url
 
     def close(self):
-        self._http.shutdown()
-        self._http.server_close()
+        self._server.close()
 
     def upload(self, package):
         with zipfile.ZipFile(package) as archive:
@@ -106,14 +108,23 @@ class ScormLms:
         if mark is not None:
             values[names["mark"]] = f"{mark * 100 if self.format == 'scorm12' else mark:g}"
         self.setup = {"name": names["api"], "href": self.href, "learner": learner}
-        self.setup |= {"cmi": values, "refuse": refuse}
+        self._launches += 1
+        self.setup |= {"cmi": values, "refuse": refuse, "launch": self._launches}
         page.goto(f"{self.url}/player", wait_until=wait_until)
         return page.frame_locator("#sco")
 
     def settle(self):
-        """Let the beacon of a Terminate arrive, and then end any fault."""
-        time.sleep(0.3)
-        self.fault = None
+        """End any fault. Should the beacon of a Terminate still be on its way, it is lost too."""
+        with self._lock:
+            self._oldest = defaultdict(lambda first=self._launches + 1: first)
+            self.fault = None
+
+    def commit(self, learner, launch, values):
+        """Store a commit, unless it is a beacon that a later launch has overtaken."""
+        with self._lock:
+            if self.fault is None and launch >= self._oldest[learner]:
+                self.records[learner], self._oldest[learner] = values, launch
+                self.commits.append(values)
 
     def grade(self, learner="ann"):
         """Return the gradebook's score, and "passed", "failed" or None."""
@@ -132,9 +143,6 @@ class ScormLms:
 @pytest.fixture(params=NAMES)
 def scorm_lms(request, tmp_path):
     """An LMS for each version of SCORM in turn."""
-    from playwright.sync_api import expect
-
-    expect.set_options(timeout=30_000)
     lms = ScormLms(request.param, tmp_path / "lms")
     yield lms
     lms.close()
@@ -148,13 +156,10 @@ def refused(page):
     return [each for each in calls(page) if each[0] != "GetValue" and each[-1] == "false"]
 
 
-class _Handler(SimpleHTTPRequestHandler):
-    def __init__(self, lms, *args):
-        self.lms = lms
-        super().__init__(*args, directory=lms.folder)
-
-    def log_message(self, *_):
-        pass
+class _Handler(Files):
+    @property
+    def lms(self):
+        return self.server.lms
 
     def reply(self, status, content=b"", kind="application/json"):
         self.send_response(status)
@@ -177,9 +182,8 @@ class _Handler(SimpleHTTPRequestHandler):
 
     def do_POST(self):
         lms, values = self.lms, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        if lms.fault is None:
-            lms.records[self.path.partition("?")[2].partition("&")[0]] = values
-            lms.commits.append(values)
+        learner, launch = urlsplit(self.path).path.split("/")[2:]
+        lms.commit(learner, int(launch), values)
         if lms.fault == "down":
             self.reply(503)
         else:

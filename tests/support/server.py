@@ -1,6 +1,7 @@
 """A real `drillkit serve` process, and a game that talks to it over plain HTTP."""
 
 import json
+import multiprocessing
 import os
 import subprocess
 import sys
@@ -13,6 +14,7 @@ import requests
 from tests.support.play import TEXT
 
 ADMIN = "admin-token-for-tests"
+_SLOW_IMPORTS = ["alembic.script", "drillkit.app._web._app", "drillkit.cli", "psycopg", "uvicorn"]
 
 
 def eventually(check, seconds=30):
@@ -24,13 +26,47 @@ def eventually(check, seconds=30):
     return result
 
 
+class _Forked:
+    """The command line in a process of its own, copied from one that has done the slow imports."""
+
+    def __init__(self, args, log_file, env):
+        context = multiprocessing.get_context("forkserver")
+        context.set_forkserver_preload([__name__, *_SLOW_IMPORTS])
+        self._process = context.Process(target=_run, args=(args, log_file, env), daemon=True)
+        self._process.start()
+        self.kill = self._process.kill
+
+    def poll(self):
+        return self._process.exitcode
+
+    def wait(self):
+        self._process.join()
+
+
+def _run(args, log_file, env):
+    from drillkit.cli import main
+
+    os.environ.clear()
+    os.environ.update(env)
+    with log_file.open("w") as log:
+        for stream in (1, 2):
+            os.dup2(log.fileno(), stream)
+    main(args)
+
+
 class Server:
-    def __init__(self, args, log_file, env=None):
+    """With `forked` it starts far sooner on Linux, but takes no signal other than `kill`."""
+
+    def __init__(self, args, log_file, env=None, *, forked=False):
         self.log_file = log_file
-        command = [sys.executable, "-m", "drillkit", "serve", "--port", "0", *map(str, args)]
+        args = ["serve", "--port", "0", *map(str, args)]
         env = os.environ | {"DRILLKIT_ADMIN_TOKEN": ADMIN} | (env or {})
         with log_file.open("w") as log:
-            self.process = subprocess.Popen(command, stdout=log, stderr=log, env=env)
+            if forked and sys.platform == "linux":
+                self.process = _Forked(args, log_file, env)
+            else:
+                command = [sys.executable, "-m", "drillkit", *args]
+                self.process = subprocess.Popen(command, stdout=log, stderr=log, env=env)
         try:
             self.url = eventually(self._address, 90)
         except BaseException:
@@ -86,13 +122,14 @@ def serve(tmp_path):
     with ExitStack() as stack:
         servers = []
 
-        def start(*options, drills=(TEXT,), game=None, env=None):
+        def start(*options, drills=(TEXT,), game=None, env=None, forked=True):
             name = f"server{len(servers)}"
             files = [tmp_path / f"{name}-{number}.toml" for number in range(len(drills))]
             for file, text in zip(files, drills, strict=True):
                 extra = f"\n[game]\nurl = {json.dumps(game)}\n" if game else ""
                 file.write_text(text + extra, encoding="utf-8")
-            servers.append(Server([*files, *options], tmp_path / f"{name}.log", env))
+            log = tmp_path / f"{name}.log"
+            servers.append(Server([*files, *options], log, env, forked=forked))
             stack.callback(servers[-1].kill)
             return servers[-1]
 

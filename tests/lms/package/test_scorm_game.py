@@ -215,8 +215,7 @@ def test_the_lms_s_objectives_are_held_and_keep_their_places(lms, page):
 def test_it_initialises_and_suspends_before_the_game_has_loaded(lms, page):
     page.route("**/game/index.html", lambda route: None)  # never answered
     lms.launch(page, wait_until="commit")
-    while not lms.commits:
-        page.wait_for_timeout(50)
+    eventually(lambda: page.wait_for_timeout(0) or lms.commits)  # which lets the route be served
     assert calls(page)[:2] == [
         ["Initialize", "", "true"],
         ["SetValue", lms.names["exit"], "suspend", "true"],
