@@ -84,11 +84,11 @@ def retry(store: Store, scope: Scope) -> int:
 
     One that was discarded, or might overwrite a teacher's grade, is retried only for one learner.
     """
-    from drillkit.lms._lti._sender import _UNSURE  # requests and jwt are slow to import
+    from drillkit.lms._lti._sender import UNSURE  # requests and jwt are slow to import
 
     chosen: sa.ColumnElement[bool]
     if scope.learner is None:
-        chosen = (_m.state == PARKED) & _m.error.is_distinct_from(_UNSURE)
+        chosen = (_m.state == PARKED) & _m.error.is_distinct_from(UNSURE)
     else:
         chosen = _m.state.in_([PARKED, DISCARDED])
     chosen &= _m.stands | _m.fingerprint.is_(None)

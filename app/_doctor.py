@@ -3,14 +3,13 @@
 import ipaddress
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from pathlib import Path
 from urllib.parse import urlsplit
 
-from drillkit import DrillkitError, InputError
+from drillkit import DrillkitError
 from drillkit._files import StrPath
 from drillkit.app._inputs import load_drill
 from drillkit.app._settings import ServerSettings
-from drillkit.app._store import Store
+from drillkit.app._store import Store, existing_store
 from drillkit.app._web._live import load_served
 from drillkit.lms import LRS, Platforms
 from drillkit.lms._checkup import (
@@ -22,11 +21,11 @@ from drillkit.lms._checkup import (
     check_outbox,
     check_platform,
 )
-from drillkit.lms._database import connect, describe
+from drillkit.lms._database import describe
 from drillkit.lms._destination import Failure
-from drillkit.lms._http import Client
+from drillkit.lms._http import Caller
 from drillkit.lms._lti import _keys
-from drillkit.lms._lti._calls import TIMEOUT, quote
+from drillkit.lms._lti._calls import TIMEOUT
 from drillkit.lms._lti._names import ABOUT_PATH, KEYS_PATH, addresses
 from drillkit.lms._lti._urls import is_local
 from drillkit.lms._origins import origin_of
@@ -41,18 +40,11 @@ def examine(
     if lrs:
         yield check_lrs(lrs)
     try:
-        with _existing(db) as store:
+        with existing_store(db) as store:
             yield Finding(OK, "database", describe(store.engine))
             yield from _installation(store, url, lrs)
     except DrillkitError as error:
         yield Finding(FAILED, "database", str(error))
-
-
-def _existing(db: str | None) -> Store:
-    engine = connect(db)
-    if engine.dialect.name == "sqlite" and not Path(describe(engine)).exists():
-        raise InputError("no such database; give the server's with --db", path=describe(engine))
-    return Store(db)
 
 
 def _installation(store: Store, url: str | None, lrs: LRS | None) -> Iterator[Finding]:
@@ -122,15 +114,15 @@ def _reachable_by_others(url: str) -> Iterator[Finding]:
 
 def _server(url: str, kids: set[str]) -> Finding:
     try:
-        with closing(Client({}, TIMEOUT)) as client:
-            answers = [client.call("GET", url + path) for path in (ABOUT_PATH, KEYS_PATH)]
+        with closing(Caller({}, TIMEOUT)) as caller:
+            answers = [caller.call("GET", url + path) for path in (ABOUT_PATH, KEYS_PATH)]
     except Failure as failure:
         return Finding(FAILED, "server", f"{url}: {failure.reason}")
     try:
         believed = str(answers[0].json()["launch_url"])
         served = {key["kid"] for key in answers[1].json()["keys"]}
     except (TypeError, KeyError):
-        said = quote(max(answers, key=lambda answer: answer.status))
+        said = max(answers, key=lambda answer: answer.status).quote()
         remedy = "check that the proxy passes every path on to `drillkit serve`, with no login"
         return Finding(FAILED, "server", f"{url} is not drillkit: {said}; {remedy}")
     if believed != addresses(url)["launch_url"]:

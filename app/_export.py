@@ -23,9 +23,9 @@ from drillkit.app._csv import APOSTROPHE, NO_WIDTH, csv_bytes
 from drillkit.app._deliveries import Deliveries
 from drillkit.app._journal import loads
 from drillkit.app._rows import SessionRow
-from drillkit.app._scope import Scope, existing_store
+from drillkit.app._scope import Scope
 from drillkit.app._standings import Standing, standings
-from drillkit.app._store import Store
+from drillkit.app._store import Store, existing_store
 from drillkit.app._tables import attempts, entries
 from drillkit.lms._database import Database
 from drillkit.lms._queue import parts

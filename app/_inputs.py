@@ -74,5 +74,10 @@ def checked_id(value: object, what: str) -> str:
     return text
 
 
+def storable(text: str | None) -> str | None:
+    """Return what an LMS says as text that any database can hold."""
+    return text and text.replace("\0", "").encode(errors="replace").decode()[:2000]
+
+
 def _unstorable(character: str) -> bool:
     return character < " " or "\ud800" <= character <= "\udfff"

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext
 from itertools import chain
 
 from drillkit import DrillkitWarning, Event, InputError
@@ -14,7 +13,7 @@ from drillkit.app._regrading import Logged, match_log
 from drillkit.app._reporting import kept_session
 from drillkit.app._rows import Rows
 from drillkit.app._session import GradedSession
-from drillkit.app._store import Store
+from drillkit.app._store import Store, open_store
 from drillkit.learn import Model
 from drillkit.lms import LRS, LearnerId
 from drillkit.lms._database import Database
@@ -47,7 +46,7 @@ def grade_log(
     space = issuer(namespace, drill)
     if not drill.rules:
         raise InputError("the drill has no rules to grade a log by; add [[rules]]", path=drill.path)
-    with nullcontext(db) if isinstance(db, Store) else Store(db) as store:
+    with open_store(db) as store:
         with store.transaction(write=False) as rows:
             logged = match_log(rows, drill, log, space, replace=replace)
 

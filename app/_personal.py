@@ -6,9 +6,8 @@ to a table that does. Both are found from the declared tables, so a new one need
 
 import json
 import re
-import sqlite3
 import warnings
-from contextlib import closing, suppress
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -19,15 +18,15 @@ from drillkit import DrillkitWarning, InputError
 from drillkit._files import StrPath, write_atomic
 from drillkit.app import _tables
 from drillkit.app._rows import Rows
-from drillkit.app._scope import Scope, existing_store
-from drillkit.app._store import Store
+from drillkit.app._scope import Scope
+from drillkit.app._store import Store, existing_store
 from drillkit.app._tables import sessions
 from drillkit.lms import LearnerId
 from drillkit.lms import _tables as lms_tables
 from drillkit.lms._database import Database
 from drillkit.lms._locks import editing
 from drillkit.lms._queue import parts
-from drillkit.lms._statements import _actor
+from drillkit.lms._statements import actor_of
 from drillkit.lms._tables import destinations, messages
 
 FORMAT = 1
@@ -71,7 +70,7 @@ def erase_learner(
     """
     with existing_store(db) as store:
         counts = erase(store, find_learner(store, learner, course))
-        if problem := scrub(store):
+        if problem := store.scrub():
             warnings.warn(problem, DrillkitWarning, stacklevel=2)
     return counts
 
@@ -157,26 +156,6 @@ def erase(store: Store, scope: Scope) -> dict[str, int]:
     return counts
 
 
-def scrub(store: Store) -> str | None:
-    """Rewrite an SQLite file without what was deleted from it. Return why not, if that fails."""
-    if store.engine.dialect.name != "sqlite":
-        return None
-    with store._turn, closing(store.engine.raw_connection()) as pooled:
-        pooled.detach()
-        try:
-            cursor = pooled.cursor()
-            cursor.execute("PRAGMA temp_store = FILE")  # the copy may not fit in memory
-            cursor.execute("VACUUM")
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-            cause = "another program is reading it" if cursor.fetchall()[0][0] else None
-        except sqlite3.Error as error:
-            cause = str(error)
-    return cause and (
-        f"the data is erased, but traces may remain in the database's file ({cause}); "
-        "the next erasure removes them, and so does SQLite's VACUUM"
-    )
-
-
 def learner_tables() -> list[sa.Table]:
     """Return the tables that hold learners' data, each after those that it refers to."""
     found: list[sa.Table] = []
@@ -242,7 +221,7 @@ def _in_course(table: sa.Table, scope: Scope, whole: bool) -> sa.ColumnElement[b
 
 def _own_statements(rows: Rows, scope: Scope) -> list[int]:
     """Return the messages that a game wrote itself, with the learner's account as their actor."""
-    account = _actor(LearnerId(str(scope.issuer), str(scope.learner)))["account"]
+    account = actor_of(LearnerId(str(scope.issuer), str(scope.learner)))["account"]
     found = []
     for key, body in rows.connection.execute(sa.select(_m.id, _m.body).where(_m.learner.is_(None))):
         with suppress(ValueError, LookupError, TypeError):

@@ -8,13 +8,12 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 from sqlalchemy import bindparam
-from sqlalchemy.dialects import postgresql, sqlite
 
 from drillkit import InputError
 from drillkit.app._journal import dumps, loads
 from drillkit.app._tables import attempts, drills, entries, sessions
 from drillkit.lms import LearnerId
-from drillkit.lms._database import lock
+from drillkit.lms._database import INSERTS, lock
 from drillkit.tutor import Attempt, Drill, Grade
 
 
@@ -72,12 +71,11 @@ _ERASED = "this session has been erased; start another"
 _s, _e, _a = sessions.c, entries.c, attempts.c
 SESSION = [_s[field.name] for field in fields(SessionRow)]
 _DEFAULTS = {field.name: field.default for field in fields(SessionRow)[7:]}
-_INSERTS: dict[str, Any] = {"sqlite": sqlite.insert, "postgresql": postgresql.insert}
 _OWNED = sa.and_(*(_s[name] == bindparam(name) for name in ("issuer", "learner", "drill")))
 
 _APPEND = {
     name: insert(entries).on_conflict_do_nothing().returning(_e.number)
-    for name, insert in _INSERTS.items()
+    for name, insert in INSERTS.items()
 }
 _FIND = sa.select(*SESSION).where(*(_s[n] == bindparam(n) for n in ("drill", "issuer", "name")))
 _NEWS = (
@@ -155,7 +153,7 @@ class Rows:
 
     def _keep_drill(self, drill: Drill) -> str:
         digest = hashlib.sha256(drill.text.encode()).hexdigest()
-        insert = _INSERTS[self.connection.dialect.name](drills).on_conflict_do_nothing()
+        insert = INSERTS[self.connection.dialect.name](drills).on_conflict_do_nothing()
         self._run(insert, {"digest": digest, "text": drill.text})
         return digest
 

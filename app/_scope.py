@@ -1,18 +1,13 @@
 """Which stored sessions someone is looking at. Every query of stored play begins with a scope."""
 
-import re
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, dataclass
 from typing import Self
 
 import sqlalchemy as sa
 
-from drillkit import InputError
 from drillkit.app._rows import SESSION, Rows, SessionRow
-from drillkit.app._store import Store
 from drillkit.app._tables import drills, sessions
-from drillkit.lms._database import Database, named, sqlite_path
+from drillkit.lms._result import NOT_TEXT
 from drillkit.tutor import Drill
 
 _s = sessions.c
@@ -60,18 +55,7 @@ class Scope:
         return {digest: Drill.parse(text) for digest, text in found}
 
 
-@contextmanager
-def existing_store(db: Database | Store) -> Iterator[Store]:
-    """Open a store. A mistyped path is refused, since it would look as if nothing were stored."""
-    if not isinstance(db, Store | sa.Engine):
-        path = sqlite_path(named(db))
-        if path and not path.exists():
-            raise InputError("no such database; check its path", path=path)
-    with nullcontext(db) if isinstance(db, Store) else Store(db) as store:
-        yield store
-
-
 def _equals(column: sa.ColumnElement[str], value: str) -> sa.ColumnElement[bool]:
-    if re.search("[\0\ud800-\udfff]", value):  # no database holds these
+    if NOT_TEXT.search(value):  # no database holds these
         return sa.false()
     return column == value if value else sa.func.coalesce(column, "") == ""

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from drillkit.app._reporting import kept_session
 from drillkit.app._rows import Rows, SessionRow
 from drillkit.app._scope import Scope
-from drillkit.app._tables import sessions, titles
+from drillkit.app._tables import sessions
 from drillkit.tutor import Drill, Grade, ObjectiveGrade
 
 CLAIMED = ("scorm",)  # the kinds of launch in which a browser says who the learner is
@@ -66,13 +66,6 @@ def assignments(rows: Rows, scope: Scope) -> list[Assignment]:
     query = sa.select(*key, sa.func.count(_s.learner.distinct()), sa.func.count(), last, claimed)
     found = rows.connection.execute(query.where(scope.counted).group_by(*key).order_by(last.desc()))
     return [Assignment(Scope(*row[:4]), row[4], row[5], row[6], bool(row[7])) for row in found]
-
-
-def known_titles(rows: Rows, scope: Scope) -> dict[tuple[str | None, ...], str]:
-    """Return titles by issuer, course and assignment, which is "" for the course's own."""
-    course = Scope(scope.issuer, scope.course).fields
-    found = rows.connection.execute(titles.select().filter_by(**course))
-    return {(row.issuer, row.course, row.assignment): row.title for row in found}
 
 
 def standings(played: Iterable[SessionRow], versions: Mapping[str, Drill]) -> list[Standing]:

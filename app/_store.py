@@ -1,15 +1,19 @@
 """The database of graded sessions, which also holds the outbox."""
 
+import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Self
+
+from sqlalchemy import Engine
 
 from drillkit.app._mastery import Learners
 from drillkit.app._rows import Rows
 from drillkit.lms import Outbox
-from drillkit.lms._database import Database, connect, migrate, transaction
+from drillkit.lms._database import Database, check_exists, connect, transaction
+from drillkit.lms._migrating import migrate
 
 
 class Store:
@@ -49,3 +53,33 @@ class Store:
                 yield self._thread.rows
             finally:
                 self._thread.rows = None
+
+    def scrub(self) -> str | None:
+        """Rewrite an SQLite file without what was deleted from it. Say why not, if that fails."""
+        if self.engine.dialect.name != "sqlite":
+            return None
+        with self._turn, closing(self.engine.raw_connection()) as pooled:
+            pooled.detach()
+            try:
+                cursor = pooled.cursor()
+                cursor.execute("PRAGMA temp_store = FILE")  # the copy may not fit in memory
+                cursor.execute("VACUUM")
+                cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+                cause = "another program is reading it" if cursor.fetchall()[0][0] else None
+            except sqlite3.Error as error:
+                cause = str(error)
+        return cause and (
+            f"the data is erased, but traces may remain in the database's file ({cause}); "
+            "the next erasure removes them, and so does SQLite's VACUUM"
+        )
+
+
+def open_store(db: Database | Store) -> AbstractContextManager[Store]:
+    """Open a store for a `with` block. One that is open already stays so afterwards."""
+    return nullcontext(db) if isinstance(db, Store) else Store(db)
+
+
+def existing_store(db: Database | Store) -> AbstractContextManager[Store]:
+    if not isinstance(db, Store | Engine):
+        check_exists(db)
+    return open_store(db)

@@ -1,5 +1,6 @@
 """`drillkit grade`."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -90,7 +91,7 @@ def grade(
                 say(f"Reviews: {reviews / 'index.html'}")
         delivery = _lms.deliver_all(store.outbox, to, patience) if to else None
     if as_json:
-        print_json(gradebook.to_dict() | {"delivery": delivery and _lms.delivery_json(delivery)})
+        print_json(gradebook.to_dict() | {"delivery": delivery and asdict(delivery)})
     elif delivery:
         _lms.print_delivery(delivery)
     if delivery:

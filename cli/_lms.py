@@ -1,7 +1,7 @@
 """`drillkit lms`, and the options and output that `drillkit grade` shares with it."""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -76,10 +76,6 @@ def deliver_all(outbox: "Outbox", lrs: "LRS | None", patience: float = PATIENCE)
         return outbox.deliver(lrs, patience=patience, held=True, progress=progress)
 
 
-def delivery_json(delivery: "Delivery") -> dict[str, Any]:
-    return asdict(delivery)
-
-
 def print_delivery(delivery: "Delivery") -> None:
     say(
         f"Outbox: {delivery.delivered} delivered, {delivery.waiting} waiting, "
@@ -125,7 +121,7 @@ def deliver(
         raise InputError(
             "--follow never gives up and reports only in its log; leave out --patience and --json"
         )
-    with _open_outbox(db) as outbox:
+    with open_outbox(db) as outbox:
         only = None if lrs is None else open_lrs(outbox, lrs, xapi_version, timeout)
         if only is None and (xapi_version or timeout is not None):
             if len(stored := _lrss(outbox)) > 1:
@@ -138,7 +134,7 @@ def deliver(
             return
         delivery = deliver_all(outbox, only, PATIENCE if patience is None else patience)
     if as_json:
-        print_json(delivery_json(delivery))
+        print_json(asdict(delivery))
     else:
         print_delivery(delivery)
     exit_unless_done(delivery)
@@ -181,7 +177,7 @@ def show_outbox(
         raise InputError("give only one of --retry, --discard and --move-to")
     if (ids and not (retry or discard)) or (discard and not ids):
         raise InputError("ids go with --retry or --discard, and --discard needs some")
-    with _open_outbox(db) as outbox:
+    with open_outbox(db) as outbox:
         to = None if lrs is None else open_lrs(outbox, lrs)
         _check_known(outbox, to)
         if move_to is not None:
@@ -190,9 +186,7 @@ def show_outbox(
             old, to = to, open_lrs(outbox, move_to, to.version, to.timeout)
             note(f"Moved {outbox.move(old, to=to)} undelivered statements to {to.url}.")
         elif retry or discard:
-            count = (
-                outbox.retry(ids or None, lrs=to) if retry else outbox.discard(ids or [], lrs=to)
-            )
+            count = outbox.retry(ids or None, to=to) if retry else outbox.discard(ids or [], to=to)
             if ids and not count:
                 verb = "retried" if retry else "discarded"
                 raise InputError(f"no entry with such an id can be {verb}; check the list")
@@ -214,14 +208,13 @@ def show_outbox(
     say("Outbox: " + ", ".join(f"{count} {name}" for name, count in counts.items()) + ".")
 
 
-def _open_outbox(db: str | None) -> "Outbox":
+def open_outbox(db: str | None) -> "Outbox":
     """Open an outbox. A mistyped path is refused, since an empty one would look all delivered."""
     from drillkit.lms import Outbox
-    from drillkit.lms._database import sqlite_path
+    from drillkit.lms._database import check_exists
 
-    path = None if db is None else sqlite_path(db)
-    if path is not None and not path.exists():
-        raise InputError("no such database; check --db", path=path)
+    if db is not None:
+        check_exists(db)
     return Outbox(db)
 
 

@@ -1,14 +1,13 @@
-"""`drillkit lms register`, `keys` and `doctor`."""
+"""`drillkit lms register` and `keys`."""
 
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from drillkit import InputError
-from drillkit.cli._lms import DbOption, LrsOption, XapiVersionOption, _open_outbox
+from drillkit.cli._lms import DbOption, open_outbox
 from drillkit.cli._output import JsonFlag, note, print_json, print_table, say
 
 if TYPE_CHECKING:
@@ -60,7 +59,7 @@ def register(
     if not (show or issuer or url):
         raise InputError("give the server's public address with --url, or set DRILLKIT_URL")
     if show or remove:
-        _open_outbox(db).close()
+        open_outbox(db).close()
     with Platforms(db) as platforms:
         if issuer and client_id:
             names = issuer.strip(), client_id.strip()
@@ -146,7 +145,7 @@ def keys(
 
     if now and not rotate:
         raise InputError("--now goes with --rotate")
-    with _open_outbox(db) as outbox:
+    with open_outbox(db) as outbox:
         if rotate:
             _keys.rotate(outbox._engine, at_once=now)
         found = _keys.published(outbox._engine)
@@ -171,30 +170,3 @@ def keys(
     else:
         names = ["kid", "state", "starts"]
         print_table(names, ([each[name] for name in names] for each in listed))
-
-
-def doctor(
-    drills: Annotated[
-        list[Path] | None, typer.Argument(metavar="[DRILL]...", help="The server's drill files.")
-    ] = None,
-    *,
-    db: DbOption = None,
-    url: UrlOption = None,
-    lrs: LrsOption = None,
-    xapi_version: XapiVersionOption = None,
-    as_json: JsonFlag = False,
-) -> None:
-    """Check a server's set-up, and name what is wrong. Exits 1 if anything has failed."""
-    from drillkit.app._doctor import examine
-    from drillkit.lms import LRS
-
-    store = LRS(lrs, version=xapi_version or "1.0.3") if lrs else None
-    findings = []
-    for finding in examine(drills or [], db=db, url=url, lrs=store):
-        findings.append(finding)
-        if not as_json:
-            say(f"{finding.status:8}{finding.check}: {finding.message}")
-    healthy = all(finding.status != "failed" for finding in findings)
-    if as_json:
-        print_json({"ok": healthy, "checks": [finding._asdict() for finding in findings]})
-    raise typer.Exit(0 if healthy else 1)

@@ -12,6 +12,7 @@ from drillkit.cli import (
     _client,
     _data,
     _demo,
+    _doctor,
     _grade,
     _learn,
     _lms,
@@ -39,7 +40,7 @@ app.command()(_client.client)
 _lms.app.command()(_package.package)
 app.add_typer(_learn.app, name="learn")
 app.add_typer(_tutor.app, name="tutor")
-for command in (_lti.register, _lti.keys, _lti.doctor):
+for command in (_lti.register, _lti.keys, _doctor.doctor):
     _lms.app.command()(command)
 app.add_typer(_lms.app, name="lms")
 app.add_typer(_agents.app, name="agents")

@@ -16,13 +16,12 @@ import requests
 
 from drillkit._errors import InputError
 from drillkit._event import Event
-from drillkit._files import StrPath
+from drillkit._files import StrPath, data_folder
 from drillkit.clients import _http
 from drillkit.clients._job import MAX_SIZE, Job
 from drillkit.clients._links import checked_server, checked_token, read_link
 from drillkit.clients._notice import ClientError, Notice
 from drillkit.clients._pump import Item, Pump
-from drillkit.clients._store import default_folder
 
 LIMIT = 200_000  # unsent events and responses
 SCENARIO_WAIT = 8.0  # seconds
@@ -40,7 +39,7 @@ class Client:
     ) -> None:
         self._server, self._token = checked_server(server), checked_token(token)
         self._limit, self._full = limit, False
-        place = default_folder() if folder is None else Path(folder).absolute()
+        place = data_folder() / "unsent" if folder is None else Path(folder).absolute()
         self._pump = Pump(self._server, token, place)
         self._thread = threading.Thread(target=self._pump.run, name="drillkit", daemon=True)
         self._thread.start()

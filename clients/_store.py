@@ -1,8 +1,6 @@
 """A folder of small JSON records, which any number of games may use at once."""
 
 import json
-import os
-import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,16 +14,6 @@ FORMAT = 1
 KEEP = 30 * 86400  # seconds for which what cannot be sent is kept
 
 Report = Callable[..., None]  # takes a problem's code, its message and any details
-
-
-def default_folder() -> Path:
-    if sys.platform == "win32":
-        folder = os.environ.get("LOCALAPPDATA") or "~/AppData/Local"
-    elif sys.platform == "darwin":
-        folder = "~/Library/Application Support"
-    else:
-        folder = os.environ.get("XDG_DATA_HOME") or "~/.local/share"
-    return Path(os.path.expanduser(folder), "drillkit", "unsent")  # noqa: PTH111
 
 
 class Store:

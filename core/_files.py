@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import secrets
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,17 @@ from typing import Any
 from drillkit._errors import FormatError, InputError
 
 StrPath = str | os.PathLike[str]
+
+
+def data_folder() -> Path:
+    """Return drillkit's folder among those where this system keeps a user's application data."""
+    if sys.platform == "win32":
+        folder = os.environ.get("LOCALAPPDATA") or "~/AppData/Local"
+    elif sys.platform == "darwin":
+        folder = "~/Library/Application Support"
+    else:
+        folder = os.environ.get("XDG_DATA_HOME") or "~/.local/share"
+    return Path(os.path.expanduser(folder), "drillkit")  # noqa: PTH111 (Path's raises with no home)
 
 
 def read_bytes(path: StrPath) -> bytes:

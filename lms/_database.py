@@ -1,11 +1,9 @@
-"""Opening, migrating and using the one database that the outbox and graded sessions share."""
+"""Opening and using the one database that the outbox and graded sessions share."""
 
 import hashlib
 import os
 import re
 import sqlite3
-import sys
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,16 +13,18 @@ from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy import URL, Connection, Engine, exc
+from sqlalchemy.dialects import postgresql, sqlite
 
 from drillkit._errors import DrillkitError, FormatError, InputError
-from drillkit._files import StrPath, check_version
+from drillkit._files import StrPath, data_folder
 
 Database = StrPath | Engine | None
 
 LOCK_TIMEOUT = 30.0  # seconds that a writer waits for another
 POOL_SIZE = 20  # the most connections that a process keeps to PostgreSQL
+INSERTS: dict[str, Any] = {"sqlite": sqlite.insert, "postgresql": postgresql.insert}  # by dialect
+
 _READ_ONLY = "drillkit_read_only"
-_MIGRATING = threading.Lock()  # alembic.op is one object for the whole process
 _DAMAGE = r"not a database|malformed|not decode|no such (table|column)|^(relation|column) "
 _HOW = "give a file's path, sqlite:///PATH or postgresql://USER@HOST/NAME"
 
@@ -42,7 +42,7 @@ def connect(db: Database = None) -> Engine:
         if db.dialect.name not in ("sqlite", "postgresql"):
             raise InputError(f"{db.dialect.name} is not supported; use SQLite or PostgreSQL")
         return db
-    url = _url(named(db))
+    url = _url(_named(db))
     if url.get_backend_name() == "sqlite":
         return _sqlite(url)
     if url.get_backend_name() in ("postgres", "postgresql"):
@@ -50,28 +50,19 @@ def connect(db: Database = None) -> Engine:
     raise InputError(f"{url.get_backend_name()} databases are not supported; {_HOW}")
 
 
-def named(db: StrPath | None) -> str:
+def _named(db: StrPath | None) -> str:
     """Return the path or URL that is meant."""
     if db is None:
-        db = os.environ.get("DRILLKIT_DB", "").strip() or default_path()
+        db = os.environ.get("DRILLKIT_DB", "").strip() or data_folder() / "drillkit.db"
     return os.fspath(db)
 
 
-def default_path() -> Path:
-    """Return the SQLite file in the folder where this system keeps a user's application data."""
-    if sys.platform == "win32":
-        folder = os.environ.get("LOCALAPPDATA") or "~/AppData/Local"
-    elif sys.platform == "darwin":
-        folder = "~/Library/Application Support"
-    else:
-        folder = os.environ.get("XDG_DATA_HOME") or "~/.local/share"
-    return Path(folder).expanduser() / "drillkit" / "drillkit.db"
-
-
-def sqlite_path(db: str) -> Path | None:
-    """Return the file that a path or URL names, or None for a database server."""
-    url = _url(db)
-    return Path(url.database or "").expanduser() if url.get_backend_name() == "sqlite" else None
+def check_exists(db: StrPath | None) -> None:
+    """Refuse a mistyped path, where a new database would look as if nothing were stored."""
+    url = _url(_named(db))
+    path = Path(url.database or "").expanduser()
+    if url.get_backend_name() == "sqlite" and not path.exists():
+        raise InputError("no such database; check its path (--db)", path=path)
 
 
 def describe(engine: Engine) -> str:
@@ -133,43 +124,6 @@ def explained(engine: Engine) -> Iterator[None]:
         raise
     except (exc.DBAPIError, exc.TimeoutError, sqlite3.Error) as error:
         raise _explain(engine, getattr(error, "orig", error)) from None
-
-
-def migrate(engine: Engine, folder: StrPath, version_table: str) -> None:
-    """Bring one package's tables up to date, wholly or not at all.
-
-    The folder holds only Alembic revisions, which are numbered: `v0001_words.py` sets
-    `revision = "0001"`. That number is the format version of the tables.
-    """
-    newest = max(int(path.name[1:5]) for path in Path(folder).glob("v[0-9][0-9][0-9][0-9]*.py"))
-    with transaction(engine, write=False) as connection:
-        if _version(connection, version_table, newest) == newest:
-            return
-
-    from alembic.operations import Operations
-    from alembic.runtime.migration import MigrationContext
-    from alembic.script import ScriptDirectory
-
-    with _MIGRATING, transaction(engine) as connection:
-        lock(connection, version_table)
-        current = _version(connection, version_table, newest)
-        scripts = ScriptDirectory(os.fspath(folder), version_locations=[folder])
-        context = MigrationContext.configure(connection, opts={"version_table": version_table})
-        with Operations.context(context):
-            for script in reversed(list(scripts.walk_revisions())):
-                if int(script.revision) > current:
-                    script.module.upgrade()
-        context.stamp(scripts, f"{newest:04}")
-
-
-def _version(connection: Connection, version_table: str, newest: int) -> int:
-    if not sa.inspect(connection).has_table(version_table):
-        return 0
-    query = sa.select(sa.table(version_table, sa.column("version_num")))
-    text = " ".join(map(str, connection.scalars(query)))
-    found = int(text) if text.isdecimal() else 0
-    check_version("database", found, newest, path=describe(connection.engine))
-    return found
 
 
 def _url(text: str) -> URL:

@@ -14,10 +14,10 @@ from drillkit.lms._destination import (
     Failure,
     Message,
     Misconfigured,
+    Receipt,
     Refused,
     Sender,
     Unreachable,
-    Verdict,
     destination_id,
 )
 from drillkit.lms._locks import editing, turn
@@ -108,27 +108,27 @@ class Courier:
         untried = self._claim()
         if not untried:
             return 0, None
-        verdicts = [Verdict(m, _DAMAGED) for m in untried if m.checksum != checksum(m.body)]
-        if verdicts:
-            self._settle([], untried, verdicts, None)
-            return len(verdicts), None
+        receipts = [Receipt(m, _DAMAGED) for m in untried if m.checksum != checksum(m.body)]
+        if receipts:
+            self._settle([], untried, receipts, None)
+            return len(receipts), None
         failure = None
         deadline = time.monotonic() + LONGEST_STEP
         while True:
             batch, untried = untried[: self._to._batch_size], untried[self._to._batch_size :]
-            before = len(verdicts)
+            before = len(receipts)
             try:
-                for verdict in sender.send(batch):
-                    verdicts.append(verdict)
+                for receipt in sender.send(batch):
+                    receipts.append(receipt)
             except Failure as error:
                 failure = error
-            if len(verdicts) - before < len(batch) or not untried or time.monotonic() > deadline:
+            if len(receipts) - before < len(batch) or not untried or time.monotonic() > deadline:
                 break
         if isinstance(failure, Refused) and len(batch) == 1:
-            verdicts.append(Verdict(batch[0], failure.reason))
-        self._settle(batch, untried, verdicts, failure)
-        self._adapt(batch, len(verdicts) > before, failure)
-        return len(verdicts), failure
+            receipts.append(Receipt(batch[0], failure.reason))
+        self._settle(batch, untried, receipts, failure)
+        self._adapt(batch, len(receipts) > before, failure)
+        return len(receipts), failure
 
     def _claim(self) -> list[Message]:
         query = sa.select(*(_m[name] for name in Message._fields)).where(*self._ready)
@@ -149,13 +149,13 @@ class Courier:
         self,
         batch: list[Message],
         untried: list[Message],
-        verdicts: list[Verdict],
+        receipts: list[Receipt],
         failure: Failure | None,
     ) -> None:
-        arrived = [verdict.message.id for verdict in verdicts if verdict.refusal is None]
-        decided = {verdict.message.id for verdict in verdicts}
+        arrived = [receipt.message.id for receipt in receipts if receipt.refusal is None]
+        decided = {receipt.message.id for receipt in receipts}
         rest = [message for message in batch if message.id not in decided]
-        absent = untried + [verdict.message for verdict in verdicts if verdict.refusal is not None]
+        absent = untried + [receipt.message for receipt in receipts if receipt.refusal is not None]
         if failure is not None and not failure.maybe_stored:
             absent += rest
         update = messages.update()
@@ -164,15 +164,15 @@ class Courier:
             change_rows(connection, update.values(sent=False), [m.id for m in absent if not m.sent])
             if failure is not None and not isinstance(failure, Refused):
                 change_rows(connection, update.values(error=failure.reason), [m.id for m in rest])
-            for verdict in verdicts:
-                if verdict.refusal is not None:
+            for receipt in receipts:
+                if receipt.refusal is not None:
                     superseded = _m.fingerprint.is_not(None) & ~_m.stands
                     state = sa.case((superseded, DISCARDED), else_=PARKED)
-                    parking = update.values(state=state, error=verdict.refusal)
-                    change_rows(connection, parking, [verdict.message.id])
-                elif verdict.again is not None:
-                    _issue_again(connection, verdict.message.id, *verdict.again)
-        self.delivered += sum(not (each.refusal or each.again) for each in verdicts)
+                    parking = update.values(state=state, error=receipt.refusal)
+                    change_rows(connection, parking, [receipt.message.id])
+                elif receipt.again is not None:
+                    _issue_again(connection, receipt.message.id, *receipt.again)
+        self.delivered += sum(not (each.refusal or each.again) for each in receipts)
 
     def _adapt(self, batch: list[Message], decided: bool, failure: Failure | None) -> None:
         """Halve the batches while they are refused or keep failing, and double them after."""

@@ -44,7 +44,7 @@ class Message(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Receipt:
     """What became of one message. With neither field set, it was delivered."""
 
     message: Message
@@ -54,7 +54,7 @@ class Verdict:
 
 @dataclass
 class Failure(Exception):
-    """A try that decided nothing about the messages that have no verdict yet."""
+    """A try that decided nothing about the messages that have no receipt yet."""
 
     reason: str
     maybe_stored: bool = True
@@ -76,8 +76,8 @@ class Misconfigured(Failure):
 class Sender(Protocol):
     """An open line to a destination."""
 
-    def send(self, batch: Sequence[Message]) -> Iterator[Verdict]:
-        """Yield a verdict on at least one message, or raise a Failure. The rest stay queued."""
+    def send(self, batch: Sequence[Message]) -> Iterator[Receipt]:
+        """Yield a receipt for at least one message, or raise a Failure. The rest stay queued."""
 
     def close(self) -> None: ...
 

@@ -8,6 +8,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
+from drillkit._errors import InputError
+
 # RFC 3987: the characters of each part, with brackets only around an IP address.
 _CHAR = (
     r"(?:[A-Za-z0-9\-._~!$&'()*+,;=:@\xa0-\ud7ff\uf900-\ufdcf\ufdf0-\uffef\U00010000-\U000efffd]"
@@ -48,6 +50,14 @@ def is_iri(text: str) -> bool:
 @lru_cache(maxsize=256)
 def is_url(text: str) -> bool:
     return is_iri(text) and _HOST.match(text) is not None
+
+
+def check_activity(activity: str, standard: str) -> None:
+    if not is_iri(activity):
+        raise InputError(
+            f"the activity {activity!r:.100} is not an IRI, which {standard} needs; "
+            "use one such as https://example.org/drills/fire"
+        )
 
 
 def _is_timestamp(text: str) -> bool:

@@ -38,6 +38,14 @@ class Answer:
     def is_page(self) -> bool:
         return self.body.lstrip().startswith(b"<")
 
+    def quote(self, *secrets: str) -> str:
+        """Say what was answered, for a message: briefly, on one line and without the secrets."""
+        text = "" if self.is_page else self.body.decode(errors="replace")
+        for secret in filter(None, secrets):
+            text = text.replace(secret, "***")
+        text = printable(text)
+        return f"it answered {self.status}" + (f" ({text})" if text.strip("[]{}") else "")
+
     @property
     def retry_after(self) -> float | None:
         """Return the seconds that Retry-After asks for, whether as a number or as a date."""
@@ -50,7 +58,7 @@ class Answer:
         return None
 
 
-class Client:
+class Caller:
     """Makes calls over a kept-alive connection. `timeout` limits each call as a whole.
 
     A redirect is followed only within its host, and without `redirects` not at all.
@@ -160,6 +168,10 @@ class Client:
         if isinstance(error, ValueError):
             return Misconfigured("it cannot be called; check the URL and any proxy's URL")
         return Failure("the connection broke before the whole answer came")
+
+
+def printable(text: str) -> str:
+    return " ".join("".join(c if c.isprintable() else " " for c in text[:10_000]).split())[:300]
 
 
 def _same_host(url: str, target: str) -> bool:

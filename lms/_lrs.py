@@ -14,7 +14,7 @@ from sqlalchemy import Connection, Engine
 from drillkit._errors import InputError
 from drillkit.lms import _queue, _statements
 from drillkit.lms._destination import Change, Draft, Sender
-from drillkit.lms._formats import is_iri
+from drillkit.lms._formats import check_activity, is_iri
 from drillkit.lms._result import LearnerId, Result, check_number, digest
 from drillkit.lms._validation import encode, xapi_version
 
@@ -81,11 +81,7 @@ class LRS:
         return digest(activity, learner.issuer, session)
 
     def _tell(self, result: Result, fingerprint: str, used: set[str]) -> list[Draft]:
-        if not is_iri(result.activity):
-            raise InputError(
-                f"the activity {result.activity!r:.100} is not an IRI, which xAPI needs; "
-                "use one such as https://example.org/drills/fire"
-            )
+        check_activity(result.activity, "xAPI")
         drafts = []
         for statement in _statements.result_statements(result, fingerprint):
             while statement["id"] in used:

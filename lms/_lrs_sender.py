@@ -5,8 +5,8 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 
-from drillkit.lms._destination import Draft, Failure, Message, Misconfigured, Refused, Verdict
-from drillkit.lms._http import Answer, Client
+from drillkit.lms._destination import Draft, Failure, Message, Misconfigured, Receipt, Refused
+from drillkit.lms._http import Answer, Caller
 from drillkit.lms._lrs import PASSWORD, USER
 from drillkit.lms._statements import next_id, same_statement, voiding_id
 from drillkit.lms._validation import VOIDED, Json, encode
@@ -25,7 +25,7 @@ class LrsSender:
             token = base64.b64encode(f"{user}:{password}".encode(errors="surrogateescape")).decode()
             headers["Authorization"] = f"Basic {token}"
             self._secrets = [token, password] if password else [token]
-        self._client = Client(headers, timeout)
+        self._caller = Caller(headers, timeout)
         self._accepted = False  # whether the URL and credentials have worked
         self._readable = True  # some credentials may only write
         # What is known so far, so that a fault halfway through a comparison loses none of it.
@@ -34,15 +34,15 @@ class LrsSender:
         self._fetched: dict[str, tuple[Json | None, bool]] = {}
 
     def close(self) -> None:
-        self._client.close()
+        self._caller.close()
 
-    def send(self, batch: Sequence[Message]) -> Iterator[Verdict]:
+    def send(self, batch: Sequence[Message]) -> Iterator[Receipt]:
         if len(batch) == 1 or batch[0].key not in self._suspects:
             self._suspects.clear()
         if not self._suspects and not any(message.key in self._twins for message in batch):
             batch = self._post_what_may_go(batch)
             if not self._suspects:
-                yield from (Verdict(message) for message in batch if message.key not in self._twins)
+                yield from (Receipt(message) for message in batch if message.key not in self._twins)
         for message in batch:
             # A refused batch is often one that was stored whole. Asking is quicker than splitting.
             if message.key in self._suspects:
@@ -52,11 +52,11 @@ class LrsSender:
                     raise Refused("it answered 409", maybe_stored=False)
                 self._twins[message.key] = True
             if message.key in self._twins:
-                verdict = self._judge_twin(message)
+                receipt = self._judge_twin(message)
                 del self._twins[message.key]
                 self._suspects.discard(message.key)
                 self._fetched.clear()
-                yield verdict
+                yield receipt
 
     def _post_what_may_go(self, batch: Sequence[Message]) -> Sequence[Message]:
         batch = _before_own_voids(batch)
@@ -72,7 +72,7 @@ class LrsSender:
 
     def _post(self, batch: Sequence[Message]) -> None:
         body = f"[{','.join(message.body for message in batch)}]".encode()
-        answer = self._client.call("POST", self._url, body)
+        answer = self._caller.call("POST", self._url, body)
         if answer.status == 409 and len(batch) == 1:
             self._twins[batch[0].key] = True
         elif answer.status == 409:
@@ -89,7 +89,7 @@ class LrsSender:
         value = answer.json()
         if isinstance(value, dict) and {"inserted", "rejected", "ids"} <= value.keys():
             if value["rejected"]:  # Ralph, when set to store what it can of a batch
-                raise Refused(self._quote(answer), maybe_stored=len(keys) > 1)
+                raise Refused(answer.quote(*self._secrets), maybe_stored=len(keys) > 1)
             value = value["ids"]
         elif not value and not answer.body.strip(b"[] \r\n"):
             if answer.status == 204 or _VERSION in answer.headers:
@@ -103,7 +103,7 @@ class LrsSender:
         )
 
     def _failure(self, answer: Answer, batch: Sequence[Message]) -> Failure:
-        status, said = answer.status, self._quote(answer)
+        status, said = answer.status, answer.quote(*self._secrets)
         if status in (403, 404) and self._accepted and any(map(_target, batch)):
             return Refused(f"{said}; the credentials may not be allowed to void", False)
         if status in (401, 403):
@@ -124,7 +124,7 @@ class LrsSender:
         remedy = "check that the URL is the xAPI endpoint, such as https://HOST/xapi"
         return Misconfigured(f"{said}; {remedy}", False)
 
-    def _judge_twin(self, message: Message) -> Verdict:
+    def _judge_twin(self, message: Message) -> Receipt:
         """Decide about a statement whose id the LRS had already."""
         ours = json.loads(message.body)
         derived = message.session is not None  # then the same id means the same content
@@ -136,23 +136,23 @@ class LrsSender:
                 voided = twin is not None
             if not (same_statement(ours, twin) if twin else derived or message.sent):
                 which = "a different" if twin else "a"
-                return Verdict(message, f"the LRS already holds {which} statement with this id")
+                return Receipt(message, f"the LRS already holds {which} statement with this id")
             if twin and not voided and not in_list:  # a conforming LRS hides voided statements
-                return Verdict(message)
+                return Receipt(message)
         if not derived or _target(message):
-            return Verdict(message)
+            return Receipt(message)
         if voided or self._fetch("statementId", voiding_id(message.key))[0]:
             ours["id"] = next_id(message.key)
-            return Verdict(message, again=Draft(ours["id"], encode(ours, self._version)))
-        return Verdict(message)
+            return Receipt(message, again=Draft(ours["id"], encode(ours, self._version)))
+        return Receipt(message)
 
     def _fetch(self, parameter: str, key: str) -> tuple[Json | None, bool]:
         """Return a stored statement if the LRS shows it, and whether it came in a list."""
         url = f"{self._url}?{parameter}={key}"
         if self._readable and url not in self._fetched:
-            answer = self._client.call("GET", url)
+            answer = self._caller.call("GET", url)
             if answer.status in (408, 429) or (answer.status >= 500 and answer.status != 501):
-                raise Failure(self._quote(answer), retry_after=answer.retry_after)
+                raise Failure(answer.quote(*self._secrets), retry_after=answer.retry_after)
             self._readable = answer.status in (200, 404)
             value = answer.json()
             listed = value.get("statements") if isinstance(value, dict) else None  # Ralph's way
@@ -165,13 +165,6 @@ class LrsSender:
             )
             self._fetched[url] = next(found, None), listed is not None
         return self._fetched.get(url, (None, False))
-
-    def _quote(self, answer: Answer) -> str:
-        text = "" if answer.is_page else answer.body[:10_000].decode(errors="replace")
-        for secret in self._secrets:
-            text = text.replace(secret, "***")
-        text = " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text).split())[:300]
-        return f"it answered {answer.status}" + (f" ({text})" if text else "")
 
 
 def _before_own_voids(batch: Sequence[Message]) -> Sequence[Message]:

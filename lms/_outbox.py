@@ -14,12 +14,13 @@ from sqlalchemy import Connection
 
 from drillkit._errors import InputError
 from drillkit.lms import _queue
-from drillkit.lms._database import Database, connect, explained, migrate, transaction
+from drillkit.lms._database import Database, connect, explained, transaction
 from drillkit.lms._delivery import Courier
 from drillkit.lms._destination import Change, Destination, destination_id
 from drillkit.lms._kinds import DESTINATIONS, stored_destination
 from drillkit.lms._locks import editing
 from drillkit.lms._lrs import LRS, PASSWORD, USER
+from drillkit.lms._migrating import migrate
 from drillkit.lms._queue import Reported
 from drillkit.lms._result import LearnerId, Result, check_number, check_session
 from drillkit.lms._tables import (
@@ -157,20 +158,20 @@ class Outbox:
 
     def deliver(
         self,
-        lrs: Destination | None = None,
+        to: Destination | None = None,
         *,
         patience: float = 30.0,
         held: bool = False,
         progress: Callable[[int, int], None] | None = None,
     ) -> Delivery:
-        """Send what is waiting, to one LRS or to all, and with `held` what is held too.
+        """Send what is waiting, to one destination or to all, and with `held` what is held too.
 
         Faults are retried until `patience` seconds pass without progress. Whatever is left stays
         for the next run. `progress(done, total)` is called after each batch.
         """
         check_number("patience", patience)
-        targets = [self._remember(lrs)] if lrs else self._due(held=held)
-        done, total = 0, sum(Courier(self._engine, to, held=held).left() for to in targets)
+        targets = [self._remember(to)] if to else self._due(held=held)
+        done, total = 0, sum(Courier(self._engine, each, held=held).left() for each in targets)
 
         def advance(count: int) -> None:
             nonlocal done
@@ -178,10 +179,10 @@ class Outbox:
             if progress:
                 progress(done, max(done, total))
 
-        runs = [self._send(to, patience, held=held, advance=advance) for to in targets]
+        runs = [self._send(each, patience, held=held, advance=advance) for each in targets]
         errors = [error for _, own in runs for error in own]
-        counts = self._count(lrs, WAITING, PARKED)
-        for entry in self.entries(lrs, states=[PARKED], limit=1):
+        counts = self._count(to, WAITING, PARKED)
+        for entry in self.entries(to, states=[PARKED], limit=1):
             errors.append(f"{entry.url}: parked {entry.id}: {entry.error}")
         delivered = sum(count for count, _ in runs)
         return Delivery(delivered, counts[WAITING], counts[PARKED], "\n".join(errors) or None)
@@ -210,13 +211,13 @@ class Outbox:
             self._quiet_until[key] = courier.quiet_until
         return courier.delivered, [f"{to.url}: {reason}"] if reason else []
 
-    def counts(self, lrs: Destination | None = None) -> dict[str, int]:
+    def counts(self, to: Destination | None = None) -> dict[str, int]:
         """Return how many entries are waiting, parked, delivered and discarded."""
-        return self._count(lrs, WAITING, PARKED, DELIVERED, DISCARDED)
+        return self._count(to, WAITING, PARKED, DELIVERED, DISCARDED)
 
     def entries(
         self,
-        lrs: Destination | None = None,
+        to: Destination | None = None,
         *,
         states: Iterable[str] = (PARKED, WAITING),
         limit: int | None = None,
@@ -231,18 +232,20 @@ class Outbox:
                     known = "waiting, parked, delivered or discarded"
                     raise InputError(f"there is no state {state!r}; use {known}")
                 room = None if limit is None else max(limit - len(found), 0)
-                rows = connection.execute(query.where(_m.state == state, _to(lrs)).limit(room))
+                rows = connection.execute(
+                    query.where(_m.state == state, _bound_for(to)).limit(room)
+                )
                 found += map(_entry, rows)
         return found
 
-    def retry(self, ids: Iterable[str] | None = None, *, lrs: Destination | None = None) -> int:
+    def retry(self, ids: Iterable[str] | None = None, *, to: Destination | None = None) -> int:
         """Make parked entries wait again, all or those with these ids. Return how many."""
         states = [PARKED] if ids is None else [PARKED, DISCARDED]
-        return self._set_state(ids, lrs, states, WAITING)
+        return self._set_state(ids, to, states, WAITING)
 
-    def discard(self, ids: Iterable[str], *, lrs: Destination | None = None) -> int:
+    def discard(self, ids: Iterable[str], *, to: Destination | None = None) -> int:
         """Give up on parked or waiting entries, and return how many. `retry` undoes this."""
-        return self._set_state(ids, lrs, [PARKED, WAITING], DISCARDED)
+        return self._set_state(ids, to, [PARKED, WAITING], DISCARDED)
 
     def move(self, lrs: LRS, *, to: LRS) -> int:
         """Correct an LRS's address, and return how many undelivered statements that concerns.
@@ -253,23 +256,25 @@ class Outbox:
             return _queue.move(connection, lrs, to)
 
     def _set_state(
-        self, ids: Iterable[str] | None, lrs: Destination | None, old: list[str], new: str
+        self, ids: Iterable[str] | None, to: Destination | None, old: list[str], new: str
     ) -> int:
         chosen: list[sa.ColumnElement[bool]] = [sa.true()]
         if ids is not None:
             keys = [key.strip().lower() for key in ([ids] if isinstance(ids, str) else ids)]
             chosen = [_m.key.in_(part) for part in _queue.parts(keys)]
         count = 0
-        for to in [lrs] if lrs else self._stored():
-            with editing(self._engine, destination_id(to)) as connection:
-                update = messages.update().where(_m.state.in_(old), _to(to)).values(state=new)
+        for each in [to] if to else self._stored():
+            with editing(self._engine, destination_id(each)) as connection:
+                update = (
+                    messages.update().where(_m.state.in_(old), _bound_for(each)).values(state=new)
+                )
                 if new == WAITING:  # a superseded result must not come back
                     update = update.where(_m.stands | _m.fingerprint.is_(None))
                 count += sum(connection.execute(update.where(part)).rowcount for part in chosen)
         return count
 
-    def _count(self, lrs: Destination | None, *states: str) -> dict[str, int]:
-        query = sa.select(_m.state, sa.func.count()).where(_m.state.in_(states), _to(lrs))
+    def _count(self, to: Destination | None, *states: str) -> dict[str, int]:
+        query = sa.select(_m.state, sa.func.count()).where(_m.state.in_(states), _bound_for(to))
         with transaction(self._engine, write=False) as connection:
             found = {row[0]: row[1] for row in connection.execute(query.group_by(_m.state))}
         return dict.fromkeys(states, 0) | found
@@ -308,8 +313,8 @@ class Outbox:
                 yield connection
 
 
-def _to(lrs: Destination | None) -> sa.ColumnElement[bool]:
-    return sa.true() if lrs is None else _m.destination == destination_id(lrs)
+def _bound_for(to: Destination | None) -> sa.ColumnElement[bool]:
+    return sa.true() if to is None else _m.destination == destination_id(to)
 
 
 def _entry(row: sa.Row[Any]) -> Entry:

@@ -8,10 +8,9 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy import Connection, Row
-from sqlalchemy.dialects import postgresql, sqlite
 
 from drillkit._errors import FormatError, InputError
-from drillkit.lms._database import lock
+from drillkit.lms._database import INSERTS, lock
 from drillkit.lms._destination import Change, Destination, Draft, destination_id
 from drillkit.lms._locks import lock_subjects
 from drillkit.lms._result import fingerprint
@@ -167,7 +166,7 @@ def register(connection: Connection, to: Destination) -> None:
     """Store a destination and its settings, without locking its row unless they have changed."""
     key, settings = destination_id(to), to._settings()
     if connection.scalar(_SETTINGS, {"id": key}) != settings:
-        insert = sqlite.insert if connection.dialect.name == "sqlite" else postgresql.insert
+        insert = INSERTS[connection.dialect.name]
         row = insert(destinations).values(id=key, kind=to._kind, url=to.url, settings=settings)
         connection.execute(
             row.on_conflict_do_update(index_elements=["id"], set_={"settings": settings})

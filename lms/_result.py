@@ -11,7 +11,7 @@ from numbers import Real
 
 from drillkit._errors import InputError
 
-_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ def check_session(learner: object, activity: object, session: object) -> None:
 
 
 def check_text(name: str, value: object, *, empty: bool = False) -> None:
-    valid = isinstance(value, str) and bool(empty or value) and not _NOT_TEXT.search(value)
+    valid = isinstance(value, str) and bool(empty or value) and not NOT_TEXT.search(value)
     _check(valid, name, "Unicode text with no NUL" if empty or value else "some text", value)
 
 

@@ -41,6 +41,10 @@ def timestamp(time: datetime) -> str:
     return time.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
+def objective_iri(activity: str, objective: str) -> str:
+    return f"{activity.rstrip('/')}/objectives/{_escape(objective)}"
+
+
 def result_statements(result: Result, fingerprint: str) -> list[Json]:
     """Return the overall statement, and then one for each objective."""
     context = {
@@ -49,7 +53,7 @@ def result_statements(result: Result, fingerprint: str) -> list[Json]:
         ),
         "extensions": {f"{NAMESPACE}/xapi/session": result.session},
     }
-    shared = {"actor": _actor(result.learner), "timestamp": timestamp(result.timestamp)}
+    shared = {"actor": actor_of(result.learner), "timestamp": timestamp(result.timestamp)}
     overall = _graded(result, result.activity, "assessment")
     overall["result"]["completion"] = result.completed
     if result.duration is not None:
@@ -59,7 +63,7 @@ def result_statements(result: Result, fingerprint: str) -> list[Json]:
     ]
     within = {**context, "contextActivities": {"parent": [{"id": result.activity}]}}
     for each in result.objectives:
-        iri = f"{result.activity.rstrip('/')}/objectives/{_escape(each.id)}"
+        iri = objective_iri(result.activity, each.id)
         graded = _graded(each, iri, "objective")
         statements.append(
             {
@@ -108,7 +112,7 @@ def _escape(text: str) -> str:
     return quote(text, safe="")
 
 
-def _actor(learner: LearnerId) -> Json:
+def actor_of(learner: LearnerId) -> Json:
     home = learner.issuer
     if not (home.startswith(("http://", "https://")) and is_url(home)):
         home = f"{NAMESPACE}/issuers/{_escape(home)}"

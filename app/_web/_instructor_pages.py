@@ -14,14 +14,9 @@ from drillkit.app._journal import loads
 from drillkit.app._review import Review, review, review_class
 from drillkit.app._rows import Rows, SessionRow
 from drillkit.app._scope import Scope
-from drillkit.app._standings import (
-    Standing,
-    assignments,
-    known_titles,
-    standings,
-    tally,
-)
+from drillkit.app._standings import Standing, assignments, standings, tally
 from drillkit.app._tables import attempts, sessions
+from drillkit.app._titles import known_titles
 from drillkit.app._web._errors import Refusal
 from drillkit.app._web._instructors import Visit, address
 from drillkit.tutor import Attempt, Drill, LearnerModel

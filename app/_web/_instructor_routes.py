@@ -140,7 +140,7 @@ def erase_learner(visitor: Visitor) -> Response:
     _personal.erase(store, scope)
     _log(visitor, "erased a learner")
     notice = "The learner's data is erased. The LMS and any LRS keep their own copies."
-    if problem := _personal.scrub(store):
+    if problem := store.scrub():
         log.warning("%s", problem)
         notice += " Traces may remain in the database's file; tell the server's admin."
     return pages.home(visitor, notice)

@@ -15,13 +15,13 @@ from urllib.parse import urlencode
 import sqlalchemy as sa
 from fastapi import Depends, Request, Response
 
-from drillkit.app._rows import _INSERTS, SESSION, Rows, SessionRow
+from drillkit.app._inputs import storable
+from drillkit.app._rows import SESSION, Rows, SessionRow
 from drillkit.app._scope import Scope
-from drillkit.app._standings import known_titles
-from drillkit.app._tables import instructors, sessions, titles
+from drillkit.app._tables import instructors, sessions
 from drillkit.app._web._errors import Refusal
-from drillkit.app._web._service import Service, _storable, service_of
-from drillkit.app._web._tokens import _digest
+from drillkit.app._web._service import Service, service_of
+from drillkit.app._web._tokens import digest_of
 
 HOME = "/instructor"
 KEY_LIFE = 4 * 3600.0  # seconds
@@ -29,31 +29,14 @@ KEY_LIFE = 4 * 3600.0  # seconds
 _i = instructors.c
 
 
-def keep_titles(
-    service: Service, issuer: str, course: str, named: Mapping[str, str | None]
-) -> None:
-    """Note what an LMS calls some assignments of a course, and under "" the course itself."""
-    where = {"issuer": issuer, "course": _storable(course)}
-    with service.store.transaction(write=False) as rows:
-        known = known_titles(rows, Scope(**where))
-    for assignment, given in named.items():
-        row = where | {"assignment": _storable(assignment)}
-        title = _storable(given and given[:200])
-        if title and known.get(tuple(row.values())) != title:
-            with service.store.transaction() as rows:
-                insert = _INSERTS[rows.connection.dialect.name](titles).values(**row, title=title)
-                change = {"index_elements": titles.primary_key, "set_": {"title": title}}
-                rows.connection.execute(insert.on_conflict_do_update(**change))
-
-
 def admit_instructor(service: Service, issuer: str, course: str) -> str:
     """Return a key to one course, for someone whom its LMS has vouched for as its instructor."""
-    where = {"issuer": issuer, "course": _storable(course)}
+    where = {"issuer": issuer, "course": storable(course)}
     if not all(where.values()):
         raise Refusal(403, "the LMS did not say which course this is")
     key = secrets.token_urlsafe(32)
     with service.store.transaction() as rows:
-        _keep(rows, _digest(key), where)
+        _keep(rows, digest_of(key), where)
     return key
 
 
@@ -74,7 +57,7 @@ def _keep(rows: Rows, digest: str, where: Mapping[str, str | None]) -> None:
 
 def _admin_digest(service: Service, key: str) -> str:
     """Tie an admin's key to the admin token, so that changing the token signs every admin out."""
-    return _digest(f"{key} {service.settings.admin_token}")
+    return digest_of(f"{key} {service.settings.admin_token}")
 
 
 @dataclass(frozen=True)
@@ -143,7 +126,7 @@ Posted = Annotated[dict[str, str], Depends(posted)]
 
 def visit(request: Request, fields: Posted) -> Visit:
     service, key = service_of(request), fields["key"]
-    own = (_i.digest == _digest(key)) & _i.issuer.is_not(None)
+    own = (_i.digest == digest_of(key)) & _i.issuer.is_not(None)
     admin = (_i.digest == _admin_digest(service, key)) & _i.issuer.is_(None)
     query = instructors.select().where(own | admin, _i.expires >= time.time())
     with service.store.transaction(write=False) as rows:

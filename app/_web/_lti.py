@@ -9,9 +9,10 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
+from drillkit.app._titles import keep_titles
 from drillkit.app._web import _lti_login, _lti_setup
 from drillkit.app._web._errors import Refusal
-from drillkit.app._web._instructors import address, admit_instructor, keep_titles
+from drillkit.app._web._instructors import address, admit_instructor
 from drillkit.app._web._lti_login import Fields
 from drillkit.app._web._service import Launch, service_of
 from drillkit.lms import LearnerId
@@ -117,7 +118,7 @@ def _open_link(request: Request, claims: Claims) -> Response:
     issuer, course = claims.platform.issuer, claims.course
     if course:
         named = {"": claims.title("context"), claims.assignment: claims.title("resource_link")}
-        keep_titles(service, issuer, course, named)
+        keep_titles(service.store, issuer, course, named)
     if claims.user and claims.learns:
         for warning in warnings:
             log.warning("%s: %s", claims.platform.issuer, warning)

@@ -13,7 +13,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 
 from drillkit._errors import suggestion
 from drillkit._files import StrPath
-from drillkit.app._inputs import checked_id
+from drillkit.app._inputs import checked_id, storable
 from drillkit.app._journal import dumps
 from drillkit.app._pages import render
 from drillkit.app._reporting import saved_recipients
@@ -113,14 +113,14 @@ class Service:
                 launch.session or str(uuid.uuid4()),
                 started=time.time(),
                 via=launch.via,
-                label=_storable(launch.name),
-                course=_storable(launch.course),
-                assignment=_storable(launch.assignment),
+                label=storable(launch.name),
+                course=storable(launch.course),
+                assignment=storable(launch.assignment),
                 recipients=saved_recipients(recipients),
                 pass_mark=None if mark is None else as_score(mark, "a pass mark"),
                 holds=dumps(sorted(set(launch.holds) & set(drill.objectives))),
                 preview=launch.preview,
-                return_url=_storable(launch.return_url) if origin_of(launch.return_url) else None,
+                return_url=storable(launch.return_url) if origin_of(launch.return_url) else None,
             )
             return Started(row, _tokens.new_token(rows, row.id))
 
@@ -155,7 +155,3 @@ class Service:
 def service_of(request: Request) -> Service:
     service: Service = request.app.state.service
     return service
-
-
-def _storable(text: str | None) -> str | None:
-    return text and text.replace("\0", "").encode(errors="replace").decode()[:2000]

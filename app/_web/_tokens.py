@@ -45,7 +45,7 @@ def drop_expired(rows: Rows) -> None:
 
 
 def _keep(rows: Rows, kind: str, secret: str, session: int, life: float) -> str:
-    values = {"digest": _digest(secret), "kind": kind, "session": session}
+    values = {"digest": digest_of(secret), "kind": kind, "session": session}
     rows.connection.execute(tokens.insert(), values | {"expires": time.time() + life})
     return secret
 
@@ -53,9 +53,9 @@ def _keep(rows: Rows, kind: str, secret: str, session: int, life: float) -> str:
 def _valid(kind: str, secret: str) -> sa.ColumnElement[bool]:
     column = tokens.c
     return sa.and_(
-        column.digest == _digest(secret), column.kind == kind, column.expires >= time.time()
+        column.digest == digest_of(secret), column.kind == kind, column.expires >= time.time()
     )
 
 
-def _digest(secret: str) -> str:
+def digest_of(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

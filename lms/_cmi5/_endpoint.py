@@ -18,7 +18,7 @@ from drillkit.lms._cmi5._statements import (
     compact,
 )
 from drillkit.lms._destination import Failure, Misconfigured
-from drillkit.lms._http import Answer, Client
+from drillkit.lms._http import Answer, Caller, printable
 from drillkit.lms._validation import Json
 
 TIMEOUT = 10.0  # seconds for one call
@@ -36,9 +36,9 @@ _COOKIE = (
 
 
 def fetch_token(parameters: Parameters) -> str:
-    with closing(Client({}, TIMEOUT, redirects=False)) as client:
+    with closing(Caller({}, TIMEOUT, redirects=False)) as caller:
         try:
-            answer = client.call("POST", str(parameters.fetch), b"")
+            answer = caller.call("POST", str(parameters.fetch), b"")
         except Failure as error:
             hint = f". {_COOKIE}" if isinstance(error, Misconfigured) else ""
             raise Cmi5Error(f"the LMS gave no token: {error.reason}{hint}", 502) from None
@@ -64,10 +64,10 @@ class Endpoint:
         self._url, self._token = url.rstrip("/"), token
         self._agent, self._registration, self._activity = compact(actor), registration, activity
         headers = {"Authorization": f"Basic {token}", "X-Experience-API-Version": VERSION}
-        self._client = Client(headers, TIMEOUT, redirects=False)
+        self._caller = Caller(headers, TIMEOUT, redirects=False)
 
     def close(self) -> None:
-        self._client.close()
+        self._caller.close()
 
     def read_terms(self, parameters: Parameters) -> tuple[Terms, set[str]]:
         """Return a launch's terms, and what the registration is known to have been told."""
@@ -87,14 +87,14 @@ class Endpoint:
         return terms, {verb for verb in (PASSED, COMPLETED) if progress.get(verb) is True}
 
     def post(self, statement: str) -> Answer:
-        return self._client.call("POST", f"{self._url}/statements", statement.encode(), _JSON)
+        return self._caller.call("POST", f"{self._url}/statements", statement.encode(), _JSON)
 
     def holds(self, statement: Json, *, own: bool) -> bool:
         """Tell whether the LMS shows a statement, or unless `own`, any other with its verb."""
         verb = statement["verb"]["id"]
         query = {"verb": verb, "activity": self._activity, "registration": self._registration}
         with suppress(Failure, LookupError, TypeError):  # a token need not be allowed to read
-            answer = self._client.call("GET", self._at("statements", agent=self._agent, **query))
+            answer = self._caller.call("GET", self._at("statements", agent=self._agent, **query))
             for found in answer.json()["statements"]:
                 if found["id"] == statement["id"]:
                     return True
@@ -116,7 +116,7 @@ class Endpoint:
         url = self._state(PROGRESS)
         with suppress(Failure):
             for _ in range(3):
-                read = self._client.call("GET", url)
+                read = self._caller.call("GET", url)
                 if read.status not in (200, 404):
                     return
                 old = read.json() if read.status == 200 else None
@@ -128,17 +128,15 @@ class Endpoint:
                 condition = {"If-None-Match": "*"}
                 if read.status == 200:
                     condition = {"If-Match": read.headers.get("ETag", "*")}
-                written = self._client.call("PUT", url, compact(new).encode(), _JSON | condition)
+                written = self._caller.call("PUT", url, compact(new).encode(), _JSON | condition)
                 if written.status != 412:
                     return
 
     def quote(self, answer: Answer) -> str:
-        text = "" if answer.is_page else answer.body[:10_000].decode(errors="replace")
-        text = printable(text.replace(self._token, "***"))
-        return f"it answered {answer.status}" + (f" ({text})" if text else "")
+        return answer.quote(self._token)
 
     def _document(self, name: str, url: str, *, optional: bool = False) -> Json | None:
-        answer = self._client.call("GET", url)
+        answer = self._caller.call("GET", url)
         if answer.status >= 500 or answer.status in (408, 429):
             raise Cmi5Error(f"the LMS gave no {name} (it answered {answer.status}); {_RELOAD}", 502)
         value = answer.json() if len(answer.body) <= MAX_DOCUMENT else None
@@ -156,10 +154,6 @@ class Endpoint:
 
     def _at(self, resource: str, **query: str) -> str:
         return f"{self._url}/{resource}?{urlencode(query, quote_via=quote)}"
-
-
-def printable(text: str) -> str:
-    return " ".join("".join(c if c.isprintable() else " " for c in text[:1000]).split())[:300]
 
 
 def _check(terms: Terms) -> None:

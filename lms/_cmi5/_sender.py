@@ -24,7 +24,7 @@ from drillkit.lms._destination import (
     Failure,
     Message,
     Misconfigured,
-    Verdict,
+    Receipt,
     destination_id,
 )
 from drillkit.lms._locks import editing
@@ -44,12 +44,12 @@ class Cmi5Sender:
     def close(self) -> None:
         pass
 
-    def send(self, batch: Sequence[Message]) -> Iterator[Verdict]:
+    def send(self, batch: Sequence[Message]) -> Iterator[Receipt]:
         for message in batch:
             verb = json.loads(message.body)["verb"]["id"].removeprefix(VERBS)
             if refusal := self._send(message, verb):
                 self._refused[message.subject].add(verb)
-            yield Verdict(message, refusal)
+            yield Receipt(message, refusal)
 
     def _send(self, message: Message, verb: str) -> str | None:
         """Return why a statement cannot be delivered, or None once the LMS has what it says."""

@@ -6,6 +6,7 @@ import secrets
 import time
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from email.utils import parsedate_to_datetime
 from typing import Any
 from urllib.parse import urlencode, urljoin
@@ -16,7 +17,7 @@ from jwt.algorithms import RSAAlgorithm
 from sqlalchemy import Engine
 
 from drillkit.lms._destination import Failure, Misconfigured, Refused
-from drillkit.lms._http import Answer, Client
+from drillkit.lms._http import Answer, Caller
 from drillkit.lms._lti import _keys
 from drillkit.lms._lti._platforms import Platform
 from drillkit.lms._lti._urls import origin
@@ -37,16 +38,16 @@ class Line:
         self.platform = platform
         self.ahead: float | None = None  # seconds that its clock is ahead at least, once known
         self._engine = engine
-        self._client = Client({}, TIMEOUT)
+        self._caller = Caller({}, TIMEOUT)
 
     def close(self) -> None:
-        self._client.close()
+        self._caller.close()
 
     def keys(self) -> PublicKeys:
         """Fetch the platform's keys that can check an RS256 signature."""
         answer = self._call("GET", self.platform.jwks_url, None, {"Accept": "application/json"})
         if answer.status != 200:
-            raise Failure(f"{quote(answer)}; check the JWKS URL")
+            raise Failure(f"{answer.quote()}; check the JWKS URL")
         value = answer.json()
         listed = value.get("keys") if isinstance(value, dict) else None
         found = []
@@ -101,9 +102,9 @@ class Line:
             if renew or answer.status not in (401, 403):  # Open edX says 403 to an old token
                 break
         if answer.status >= 300:
-            answer = Answer(answer.status, answer.headers, _without(answer.body, token))
+            answer = replace(answer, body=answer.body.replace(token.encode(), b"***"))
         if _may_pass(answer):
-            raise Failure(quote(answer), answer.status >= 500, answer.retry_after)
+            raise Failure(answer.quote(), answer.status >= 500, answer.retry_after)
         return answer
 
     def pages(self, url: str, scopes: Collection[str], kind: str) -> Iterator[Answer]:
@@ -120,7 +121,7 @@ class Line:
         raise Refused("its list has no last page; check the LMS", maybe_stored=False)
 
     def _call(self, method: str, url: str, body: bytes | None, headers: dict[str, str]) -> Answer:
-        answer = self._client.call(method, url, body, headers)
+        answer = self._caller.call(method, url, body, headers)
         with suppress(ValueError, OverflowError):
             date = parsedate_to_datetime(answer.headers.get("Date", ""))
             if date.tzinfo and "Age" not in answer.headers:
@@ -138,24 +139,12 @@ def unregistered(platform: Platform, url: object) -> str:
     )
 
 
-def quote(answer: Answer, *hidden: str) -> str:
-    text = "" if answer.is_page else _without(answer.body, *hidden)[:2000].decode(errors="replace")
-    text = " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text).split())[:300]
-    return f"it answered {answer.status}" + (f" ({text})" if text.strip("[]{}") else "")
-
-
 def objects(answer: Answer) -> list[dict[str, Any]]:
     """Return the list that a service answered with."""
     value = answer.json()
     if not isinstance(value, list):
         raise Failure("it answered with no list (a login or maintenance page?)", maybe_stored=False)
     return [each for each in value if isinstance(each, dict)]
-
-
-def _without(body: bytes, *hidden: str) -> bytes:
-    for secret in hidden:
-        body = body.replace(secret.encode(), b"***")
-    return body
 
 
 def _may_pass(answer: Answer) -> bool:
@@ -165,7 +154,7 @@ def _may_pass(answer: Answer) -> bool:
 
 def _no_token(answer: Answer, assertion: str) -> Failure:
     # An answer of success is not quoted, as a token may be somewhere in it.
-    said = "it answered 200" if answer.status == 200 else quote(answer, assertion)
+    said = "it answered 200" if answer.status == 200 else answer.quote(assertion)
     said = f"no access token came: {said}"
     if _may_pass(answer):
         return Failure(said, False, answer.retry_after)

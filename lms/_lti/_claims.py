@@ -11,6 +11,7 @@ from drillkit.lms._lti._assignment import Assignment, Column
 from drillkit.lms._lti._names import CLAIM, GRADES, POST_SCORES, SCOPES
 from drillkit.lms._lti._platforms import Platform
 from drillkit.lms._lti._urls import origin
+from drillkit.lms._result import NOT_TEXT
 
 _MEMBER = "http://purl.imsglobal.org/vocab/lis/v2/membership"
 _TEACHING = {"Instructor", "Administrator", "ContentDeveloper"}
@@ -23,7 +24,7 @@ class LaunchError(InputError):
 def text(value: object) -> str | None:
     """Return a claim that should be text, or None if it is empty or cannot be stored."""
     value = str(value) if type(value) is int else value
-    if isinstance(value, str) and value and not re.search("[\0\ud800-\udfff]", value):
+    if isinstance(value, str) and value and not NOT_TEXT.search(value):
         return value
     return None
 

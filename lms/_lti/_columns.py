@@ -5,7 +5,7 @@ from typing import Any
 from drillkit.lms._destination import Failure, Refused
 from drillkit.lms._http import MAX_ANSWER
 from drillkit.lms._lti._assignment import Column
-from drillkit.lms._lti._calls import Line, objects, quote, unregistered
+from drillkit.lms._lti._calls import Line, objects, unregistered
 from drillkit.lms._lti._names import MAKE_COLUMNS, POINTS, READ_COLUMNS, READ_RESULTS, TAG
 from drillkit.lms._lti._urls import extended
 
@@ -39,7 +39,7 @@ def line_item(line: Line, column: Column) -> str:
     }
     answer = line.service(column.items, column.scopes, _ITEM, wanted)
     if answer.status >= 300:
-        raise Refused(f"no gradebook column could be made: {quote(answer)}", maybe_stored=False)
+        raise Refused(f"no gradebook column could be made: {answer.quote()}", maybe_stored=False)
     made = answer.json()
     if not isinstance(made, dict) or not isinstance(made.get("id"), str):
         raise Failure("it did not name the gradebook column that it made", maybe_stored=False)
@@ -72,7 +72,7 @@ def _listed(line: Line, column: Column) -> list[dict[str, Any]] | None:
         if answer.status >= 300:
             if column.item:
                 return None
-            raise Refused(f"the gradebook's columns cannot be listed: {quote(answer)}", False)
+            raise Refused(f"the gradebook's columns cannot be listed: {answer.quote()}", False)
         found += [each for each in objects(answer) if isinstance(each.get("id"), str)]
     return found
 

@@ -14,8 +14,8 @@ from sqlalchemy import Engine
 
 from drillkit.lms._database import transaction
 from drillkit.lms._destination import Failure
-from drillkit.lms._http import Client
-from drillkit.lms._lti._calls import TIMEOUT, quote
+from drillkit.lms._http import Caller
+from drillkit.lms._lti._calls import TIMEOUT
 from drillkit.lms._lti._claims import LaunchError, text
 from drillkit.lms._lti._names import (
     KEYS_PATH,
@@ -44,12 +44,12 @@ def register(engine: Engine, invitation: str, tool: str, url: str, token: str) -
     headers = {"Accept": "application/json"} | (
         {"Authorization": f"Bearer {token}"} if token else {}
     )
-    with _spending(engine, invitation), closing(Client(headers, TIMEOUT)) as client:
-        offer = _exchange(client, checked("openid_configuration", url), token)
+    with _spending(engine, invitation), closing(Caller(headers, TIMEOUT)) as caller:
+        offer = _exchange(caller, checked("openid_configuration", url), token)
         draft, endpoint = _offered(offer, url)
         supported = offer.get("scopes_supported")
         scopes = [each for each in SCOPES if not isinstance(supported, list) or each in supported]
-        answer = _exchange(client, endpoint, token, _configuration(tool, scopes))
+        answer = _exchange(caller, endpoint, token, _configuration(tool, scopes))
         settings = answer.get(TOOL_CONFIGURATION)
         named = settings.get("deployment_id") if isinstance(settings, dict) else None
         deployment = text(named) or text(answer.get("deployment_id"))
@@ -111,19 +111,19 @@ def _configuration(tool: str, scopes: list[str]) -> dict[str, Any]:
     }
 
 
-def _exchange(client: Client, url: str, token: str, body: object = None) -> dict[str, Any]:
+def _exchange(caller: Caller, url: str, token: str, body: object = None) -> dict[str, Any]:
     step = "reading its configuration" if body is None else "registering"
     try:
         if body is None:
-            answer = client.call("GET", url)
+            answer = caller.call("GET", url)
         else:
             kind = {"Content-Type": "application/json"}
-            answer = client.call("POST", url, json.dumps(body).encode(), kind)
+            answer = caller.call("POST", url, json.dumps(body).encode(), kind)
     except Failure as failure:
         raise LaunchError(f"{origin(url)}, {step}: {failure.reason}") from None
     value = answer.json()
     if answer.status >= 300 or not isinstance(value, dict):
-        said = quote(answer, *filter(None, [token]))
+        said = answer.quote(token)
         raise LaunchError(f"{origin(url)}, {step}: {said}; start again from the LMS")
     return value
 

@@ -15,14 +15,14 @@ from drillkit.lms._destination import (
     Failure,
     Message,
     Misconfigured,
+    Receipt,
     Refused,
-    Verdict,
     destination_id,
 )
 from drillkit.lms._http import Answer
 from drillkit.lms._locks import editing
 from drillkit.lms._lti._assignment import Assignment, Column
-from drillkit.lms._lti._calls import Line, quote
+from drillkit.lms._lti._calls import Line
 from drillkit.lms._lti._columns import line_item, shown
 from drillkit.lms._lti._names import POINTS
 from drillkit.lms._lti._platforms import registered
@@ -38,7 +38,7 @@ STUCK, LONGEST_REST = 60.0, 600.0  # seconds; a score that fails for so long let
 _SCORE = "application/vnd.ims.lis.v1.score+json"
 _CANVAS = "https://canvas.instructure.com/lti/submission"
 _REPLACED = "a newer score replaced it"
-_UNSURE = (
+UNSURE = (
     "the LMS holds this score or a later grade, and does not let the tool read which; look in the "
     "gradebook, then discard this, or retry it to overwrite what is there"
 )
@@ -77,13 +77,13 @@ class ScoreSender:
         if self._line:
             self._line.close()
 
-    def send(self, batch: Sequence[Message]) -> Iterator[Verdict]:
+    def send(self, batch: Sequence[Message]) -> Iterator[Receipt]:
         if self._line is None:
             reason = "this LMS is no longer registered; add it again with `drillkit lms register`"
             raise Misconfigured(reason, maybe_stored=False)
         for message in batch:
             try:
-                yield Verdict(message, self._deliver(self._line, message))
+                yield Receipt(message, self._deliver(self._line, message))
             except Failure as failure:
                 if not isinstance(failure, Refused):
                     self._rest(message)
@@ -129,14 +129,14 @@ class ScoreSender:
             cell = replace(cell, message=None if unsure else cell.message, posted=time.time())
             self._save(cell)
             if unsure:
-                return _UNSURE
+                return UNSURE
             if answer.status == 422 and first and b"attempts" in answer.body:
                 first = False
             elif answer.status != 409 and (answer.status, tries) != (400, 1):
                 break
         assert answer is not None
         remedy = _REMEDIES.get(answer.status, "check the tool's settings in the LMS")
-        return f"{quote(answer)}; {remedy}, then retry"
+        return f"{answer.quote()}; {remedy}, then retry"
 
     def _post(
         self, line: Line, item: str, message: Message, old: _Cell, new: _Cell, score: object

@@ -6,19 +6,15 @@ The course structure states no mastery score, so the drill decides unless the LM
 from urllib.parse import quote
 from xml.etree import ElementTree as ET
 
-from drillkit._errors import InputError
-from drillkit.lms._formats import is_iri
+from drillkit.lms._formats import check_activity
 from drillkit.lms._package._lesson import PAGE, Files, Lesson, player_files, xml_file
+from drillkit.lms._statements import objective_iri
 
 _NAMESPACE = "https://w3id.org/xapi/profiles/cmi5/v1/CourseStructure.xsd"
 
 
 def cmi5(lesson: Lesson) -> Files:
-    if not is_iri(lesson.id):
-        raise InputError(
-            f"the activity {lesson.id!r:.100} is not an IRI, which cmi5 needs; "
-            "use one such as https://example.org/drills/fire"
-        )
+    check_activity(lesson.id, "cmi5")
     if lesson.server:
         url = f"{lesson.server}/cmi5/launch?drill={quote(lesson.id, safe='')}"
         return {"cmi5.xml": _structure(lesson, url)}
@@ -29,7 +25,7 @@ def _structure(lesson: Lesson, url: str) -> bytes:
     """The unit has the drill's id, by which a server tells that a launch is for this drill."""
     base = lesson.id.rstrip("/")
     objectives = {
-        f"{base}/objectives/{quote(name, safe='')}": title or quote(name, safe=" ")
+        objective_iri(lesson.id, name): title or quote(name, safe=" ")
         for name, title in lesson.objectives.items()
     }
     structure = ET.Element("courseStructure", xmlns=_NAMESPACE)

@@ -10,7 +10,8 @@ from alembic.runtime.migration import MigrationContext
 
 from drillkit import FormatError, InputError
 from drillkit.lms import DatabaseError, Outbox, _database, _locks, _tables
-from drillkit.lms._database import connect, migrate, transaction
+from drillkit.lms._database import connect, transaction
+from drillkit.lms._migrating import migrate
 from tests.support.loopback import free_port
 from tests.support.results import result, results
 
@@ -26,7 +27,8 @@ def upgrade():
 """
 MIGRATE = """
 import sys
-from drillkit.lms._database import connect, migrate
+from drillkit.lms._database import connect
+from drillkit.lms._migrating import migrate
 migrate(connect(sys.argv[1]), sys.argv[2], "version")
 print("alembic" in sys.modules)
 """

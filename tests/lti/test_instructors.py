@@ -64,6 +64,6 @@ def test_a_retry_leaves_a_teacher_s_grade(tool, lms, store, ask):
     ask("/class/retry", **CLASS)
     assert (store.outbox.deliver().parked, lms.grades) == (1, {"ann": 0.9})
     with store.transaction() as rows:  # as when the LMS does not let the tool read its grades
-        rows.connection.exec_driver_sql("UPDATE lms_messages SET error = ?", (_sender._UNSURE,))
+        rows.connection.exec_driver_sql("UPDATE lms_messages SET error = ?", (_sender.UNSURE,))
     assert "Nothing was left" in ask("/class/retry", **CLASS)
     assert "on its way again" in ask("/learner/retry", of=1)

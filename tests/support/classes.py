@@ -9,7 +9,8 @@ import sqlalchemy as sa
 
 from drillkit.app import ServerSettings, create_app
 from drillkit.app._journal import Entry
-from drillkit.app._web._instructors import admit_instructor, keep_titles
+from drillkit.app._titles import keep_titles
+from drillkit.app._web._instructors import admit_instructor
 from drillkit.app._web._service import Launch
 from drillkit.lms import LearnerId
 from tests.support.loopback import asgi
@@ -34,7 +35,7 @@ class School:
         return started
 
     def instructor(self, course="c1", issuer=LMS, titles=None):
-        keep_titles(self.service, issuer, course, titles or {})
+        keep_titles(self.store, issuer, course, titles or {})
         return admit_instructor(self.service, issuer, course)
 
     def admin(self):
