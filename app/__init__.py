@@ -3,6 +3,7 @@
 from drillkit.app._evaluation import write_evaluation
 from drillkit.app._export import export_play
 from drillkit.app._gradebook import Gradebook, LearnerRecord, SessionRecord
+from drillkit.app._level_view import write_level_view
 from drillkit.app._logs import grade_log
 from drillkit.app._personal import erase_learner, export_learner
 from drillkit.app._play import Surprise
@@ -24,6 +25,7 @@ __all__ = [
     "export_play",
     "grade_log",
     "write_evaluation",
+    "write_level_view",
     "write_report",
     "write_reviews",
 ]

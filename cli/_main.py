@@ -21,7 +21,9 @@ from drillkit.cli import (
     _new,
     _package,
     _serve,
+    _tactics,
     _tutor,
+    _waypoints,
 )
 from drillkit.cli._logs import reads_logs
 from drillkit.cli._output import note
@@ -44,6 +46,10 @@ for command in (_lti.register, _lti.keys, _doctor.doctor):
     _lms.app.command()(command)
 app.add_typer(_lms.app, name="lms")
 app.add_typer(_agents.app, name="agents")
+for each in (_waypoints.connect, _waypoints.check, _waypoints.view, _waypoints.export):
+    _nav.app.command()(each)
+_nav.app.command()(_tactics.rate)
+_nav.app.command()(_tactics.cover)
 app.add_typer(_nav.app, name="nav")
 app.add_typer(_data.app, name="data")
 

@@ -1,0 +1,203 @@
+// The page of a level: its controls, and routes between the waypoints that are clicked.
+
+const element = (id) => document.getElementById(id);
+const data = JSON.parse(element("data").textContent);
+
+function unpack(text, Kind = Float32Array) {
+  const raw = atob(text);
+  const bytes = new Uint8Array(raw.length);
+  for (let k = 0; k < raw.length; k++) bytes[k] = raw.charCodeAt(k);
+  return new Kind(bytes.buffer);
+}
+
+const [points, solid, roofs] = [data.points, data.solid, data.roofs].map((each) => unpack(each));
+const [edges, oneWay] = [unpack(data.edges, Uint32Array), unpack(data.oneWay, Uint8Array)];
+const [count, threats] = [points.length / 3, unpack(data.threats)];
+for (const layer of Object.values(data.layers)) {
+  Object.assign(layer, { colours: unpack(layer.colours, Uint8Array), values: unpack(layer.values) });
+}
+const point = (u) => points.subarray(3 * u, 3 * u + 3);
+const gap = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]);
+
+function positions(waypoints) {
+  const found = new Float32Array(3 * waypoints.length);
+  waypoints.forEach((u, k) => found.set(point(u), 3 * k));
+  return found;
+}
+
+const first = new Uint32Array(count + 1); // where each waypoint's edges begin; they are in order
+for (let k = 0; k < oneWay.length; k++) first[edges[2 * k] + 1]++;
+for (let u = 0; u < count; u++) first[u + 1] += first[u];
+
+// Return the shortest chain of waypoints and its length, or null. Costs spread outward in rounds.
+function shortest(from, to) {
+  const [costs, parents] = [new Float64Array(count).fill(Infinity), new Int32Array(count).fill(-1)];
+  costs[from] = 0;
+  for (let round = new Set([from]); round.size; ) {
+    const next = new Set();
+    for (const u of round) {
+      for (let k = first[u]; k < first[u + 1]; k++) {
+        const v = edges[2 * k + 1];
+        const cost = costs[u] + gap(point(u), point(v));
+        if (cost >= Math.min(costs[v] * (1 - 1e-9), costs[to])) continue;
+        [costs[v], parents[v]] = [cost, u];
+        next.add(v);
+      }
+    }
+    round = next;
+  }
+  if (costs[to] === Infinity) return null;
+  const chain = [];
+  for (let u = to; u >= 0; u = parents[u]) chain.push(u);
+  return { chain: chain.reverse(), length: costs[to] };
+}
+
+// Return dots along a line, since WebGL's own lines are one pixel wide.
+function beads(line) {
+  const dots = [];
+  for (let k = 0; k + 3 < line.length; k += 3) {
+    const [a, b] = [line.subarray(k, k + 3), line.subarray(k + 3, k + 6)];
+    const steps = Math.min(Math.ceil((8 * gap(a, b)) / data.radius), 2000);
+    for (let step = 0; step < steps; step++) {
+      dots.push(...a.map((each, axis) => each + ((b[axis] - each) * step) / steps));
+    }
+  }
+  return Float32Array.from(dots);
+}
+
+function waypointIn(id) {
+  const text = element(id).value.trim();
+  const named = data.names.indexOf(text);
+  return named < 0 && /^\d+$/.test(text) && Number(text) < count ? Number(text) : named;
+}
+
+function describe(u) {
+  const [x, y, z] = point(u);
+  const place = (data.up === "y" ? [x, y, z] : [x, -z, y]).map((each, k) => each + data.centre[k]);
+  const { values, labels } = data.layers[element("colour").value];
+  const value = labels[values[u]] ?? values[u].toFixed(2);
+  return `${data.names[u] ?? u} at (${place.map((each) => each.toFixed(2)).join(", ")}): ${value}`;
+}
+
+let route = beads(unpack(data.route));
+let ends = new Float32Array();
+
+function update(rerouted) {
+  const chosen = ["from", "to"].map(waypointIn).filter((u) => u >= 0);
+  const found = chosen.length === 2 ? shortest(...chosen) : null;
+  let outcome = chosen.length ? "Click another waypoint." : "Click two waypoints for a route.";
+  if (chosen.length === 2) {
+    outcome = found ? `Length ${found.length.toFixed(2)} along the edges.` : "There is no route.";
+  }
+  element("status").textContent = [...chosen.map(describe), outcome].join("\n");
+  if (rerouted) [route, ends] = [beads(positions(found?.chain ?? [])), positions(chosen)];
+  const key = data.layers[element("colour").value].key.map(([label, colour]) => {
+    const entry = Object.assign(document.createElement("span"), { textContent: label });
+    entry.style.borderColor = colour;
+    return entry;
+  });
+  element("key").replaceChildren(...key);
+  redraw();
+}
+
+const both = positions(edges.filter((_, k) => !oneWay[k >> 1] && edges[k & ~1] < edges[k | 1]));
+const single = positions(edges.filter((_, k) => oneWay[k >> 1]));
+
+function shapes() {
+  const shown = (id, array) => (element(id).checked ? array : []);
+  const { colours } = data.layers[element("colour").value];
+  const [lift, size] = [0.4 * data.radius, Math.min(0.7 * data.spacing, 2 * data.radius)];
+  const mark = (where, colour, pixels) => {
+    return { mode: "POINTS", points: where, colour, lift, dots: [0, pixels, pixels], onTop: true };
+  };
+  return [
+    { mode: "TRIANGLES", points: shown("solid", solid), colour: [0.82, 0.82, 0.8] },
+    { mode: "TRIANGLES", points: shown("roofs", roofs), colour: [0.74, 0.72, 0.68] },
+    { mode: "LINES", points: shown("edges", both), colour: [0.5, 0.56, 0.65], lift: lift / 2 },
+    { mode: "LINES", points: shown("edges", single), colour: [0.91, 0.44, 0.04], lift: lift / 2 },
+    { mode: "POINTS", points, colours, lift, dots: [size, count < 500 ? 9 : 2, 40] },
+    mark(route, [0.88, 0.09, 0.61], 4),
+    mark(ends, [1, 1, 1], 18),
+    mark(ends, [0.88, 0.09, 0.61], 13),
+    mark(threats, [1, 1, 1], 22),
+    mark(threats, [0, 0, 0], 16),
+  ];
+}
+
+function range(array, axis) {
+  let [low, high] = [Infinity, -Infinity];
+  for (let k = axis; k < array.length; k += 3) {
+    [low, high] = [Math.min(low, array[k]), Math.max(high, array[k])];
+  }
+  return [low, high];
+}
+
+const canvas = document.querySelector("canvas");
+const gl = canvas.getContext("webgl2");
+const spans = [0, 1, 2].map((axis) => range(points, axis));
+const size = Math.hypot(...spans.map(([low, high]) => high - low)) + 2 * data.height;
+const drawing = gl && new Drawing(canvas, gl, size);
+let pending = false;
+
+function redraw() {
+  if (pending || !drawing) return;
+  pending = true;
+  requestAnimationFrame(() => {
+    const [cut, [low, high]] = [Number(element("cut").value), spans[1]];
+    drawing.cut = cut < 1 ? low + data.radius + cut * (high - low + data.height) : 1e30;
+    drawing.draw(shapes());
+    pending = false;
+  });
+}
+
+function click(event) {
+  const u = drawing.pick(shapes(), event.offsetX, event.offsetY);
+  if (u < 0) return;
+  const second = waypointIn("from") >= 0 && waypointIn("to") < 0;
+  element("to").value = "";
+  element(second ? "to" : "from").value = data.names[u] ?? u;
+  update(true);
+}
+
+function steer() {
+  let [last, dragged] = [null, 0];
+  const move = (event, x, y) => {
+    drawing[event.shiftKey || event.buttons > 1 ? "pan" : "orbit"](x, y);
+    redraw();
+  };
+  canvas.onpointerdown = (event) => {
+    [last, dragged] = [event, 0];
+    canvas.setPointerCapture(event.pointerId);
+  };
+  canvas.onpointermove = (event) => {
+    if (last?.pointerId !== event.pointerId) return;
+    const [x, y] = [event.clientX - last.clientX, event.clientY - last.clientY];
+    const side = Math.min(canvas.clientWidth, canvas.clientHeight);
+    [last, dragged] = [event, dragged + Math.hypot(x, y)];
+    move(event, x / side, y / side);
+  };
+  canvas.onpointerup = canvas.onpointercancel = (event) => {
+    if (last && dragged < 5 && event.type === "pointerup" && event.button === 0) click(event);
+    last = null;
+  };
+  canvas.oncontextmenu = (event) => event.preventDefault();
+  canvas.onwheel = (event) => {
+    event.preventDefault();
+    drawing.zoom(Math.exp(event.deltaY * (event.deltaMode ? 0.04 : 0.0015)));
+    redraw();
+  };
+  canvas.onkeydown = (event) => {
+    const way = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+    const [x, y] = way[event.key] ?? [0, 0];
+    drawing.zoom({ "+": 0.85, "=": 0.85, "-": 1 / 0.85 }[event.key] ?? 1);
+    move(event, 0.04 * x, 0.04 * y);
+  };
+}
+
+for (const id of ["solid", "roofs", "edges", "cut"]) element(id).oninput = redraw;
+for (const id of ["from", "to"]) element(id).oninput = () => update(true);
+element("colour").oninput = () => update(false);
+new ResizeObserver(redraw).observe(canvas);
+update(false);
+if (drawing) steer();
+else canvas.replaceWith("This browser has no WebGL 2. Try another, or write the view as a PNG.");

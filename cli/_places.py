@@ -1,0 +1,48 @@
+"""What the commands on a finished graph share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from drillkit import InputError
+from drillkit._errors import suggestion
+from drillkit.cli._nav import parse_point
+
+if TYPE_CHECKING:
+    from drillkit.nav import Graph, Level, Tactics
+
+OptionalLevel = Annotated[
+    Path | None, typer.Argument(metavar="[LEVEL]", help="The level that the graph was made on.")
+]
+
+
+def load(graph: Path, level: Path | None) -> tuple["Graph", "Level | None", "Tactics | None"]:
+    """Return a graph, its level, and tactics if either file allows for them."""
+    from drillkit.nav import Graph, Level, Tactics
+    from drillkit.nav._tactics import stored_tactics
+
+    loaded = Graph.load(graph)
+    shape = None if level is None else Level.load(level, up=loaded.up)
+    tactics = stored_tactics(graph, loaded, shape)
+    if tactics is None and shape is not None:
+        tactics = Tactics(loaded, shape)
+    return loaded, shape, tactics
+
+
+def place(graph: "Graph", text: str, option: str) -> tuple[float, ...]:
+    """Read a point or a waypoint's name, as three coordinates."""
+    if text in graph.names:
+        return tuple(graph.positions[graph.names.index(text)].tolist())
+    try:
+        point = parse_point(text, option)
+    except InputError as error:
+        names = f", or a name: {suggestion(text, graph.names)}" if graph.names else ""
+        raise InputError(f"{error}{names}") from None
+    axis = "xyz".index(graph.up)
+    return point if len(point) == 3 else (*point[:axis], 0.0, *point[axis:])
+
+
+def keep_inputs(output: Path, *inputs: Path | None) -> None:
+    if output.exists() and any(each and each.exists() and output.samefile(each) for each in inputs):
+        raise InputError("this file is read too, and would be lost; choose another -o", path=output)
