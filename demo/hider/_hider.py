@@ -1,0 +1,119 @@
+"""The hider."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from drillkit import InputError
+from drillkit.agents import Executor, LineOfSight, Observer, Script, Status, Target
+from drillkit.nav import Tactics, Threat
+
+Points = NDArray[np.float64]
+
+SCRIPT = Script.parse("""
+NPC Hider
+[
+  WorldState [ InDanger(false), KnowsCover(false) ]
+  operator FindCover effects [ KnowsCover(true) ] cost 1
+  operator RunToCover preconds [ KnowsCover(true) ] interrupts [ KnowsCover(false) ]
+    effects [ InDanger(false), KnowsCover(false) ] cost 3
+  Goals [ InDanger(4, false) ]
+]
+""")
+_THINK = 0.3  # seconds between looks at the danger
+
+
+class Hider:
+    """It knows where the guard is only by seeing or, within `hearing`, by hearing them.
+
+    It supposes that the guard sees `fov` degrees and is coming its way, and moves on once the guard
+    would see it within `margin` more units of walking. `speed` is in units a second.
+    """
+
+    def __init__(
+        self,
+        tactics: Tactics,
+        position: ArrayLike,
+        *,
+        speed: float = 5.0,
+        hearing: float = 40.0,
+        fov: float = 130.0,
+        margin: float = 14.0,
+    ) -> None:
+        if tactics.level is None or np.shape(position) != (3,):
+            raise InputError("a hider needs tactics with their level, and a position (x, y, z)")
+        self.tactics, self.speed, self.hearing = tactics, speed, hearing
+        self.fov, self.margin = fov, margin
+        self.position: Points = np.array(position, np.float64)
+        self.mind = Executor(SCRIPT, {"FindCover": self._find_cover, "RunToCover": self._run})
+        eye_height = 0.9 * tactics.graph.walker.height
+        self._eyes = Observer("hider", LineOfSight(tactics.level), eye_height=eye_height)
+        self._guard: Threat | None = None  # as last noticed
+        self._way: list[Points] = []
+        self._since = math.inf
+        self._quiet = np.ones(len(tactics.graph), bool)  # where the guard has never yet looked
+        self._noted = np.full(3, np.inf)  # where the guard stood when that was last updated
+
+    def update(self, dt: float, guard: ArrayLike) -> None:
+        """Sense, think and move for `dt` seconds. `guard` is where the guard really stands."""
+        self._sense(dt, np.array(guard, np.float64))
+        self._since += dt
+        if self._guard is not None and self._since >= _THINK:
+            # On the run it turns back only from cover that is lost already.
+            spot, ahead = (self._way[-1], 0.0) if self._way else (self.position, self.margin)
+            self._since = 0.0
+            if not self.tactics.hidden(self._threats(ahead), at=spot):
+                self.mind.facts.update(InDanger=True, KnowsCover=False)
+        self.mind.update(dt)
+
+    def _sense(self, dt: float, guard: Points) -> None:
+        graph = self.tactics.graph
+        figure = Target("guard", guard.tolist(), height=graph.walker.height)
+        heard = math.dist(guard, self.position) <= self.hearing
+        if heard or self._eyes.watch(self.position, [figure], dt):
+            moved = guard - (guard if self._guard is None else np.array(self._guard.position))
+            # Standing still, or noticed anew, the guard may be looking any way.
+            walks = 0 < math.hypot(*np.delete(moved, "xyz".index(graph.up))) <= self.speed * dt
+            self._guard = Threat(guard, moved if walks else None, fov=self.fov)
+            if math.dist(guard, self._noted) > self.margin / 2:
+                self._quiet &= self.tactics.hidden(self._guard)
+                self._noted = guard
+
+    def _threats(self, ahead: float) -> list[Threat]:
+        """Return where the guard is, and may be within some more units of walking."""
+        assert self._guard is not None
+        route = self.tactics.graph.route(self._guard.position, self.position) if ahead else None
+        if route is None:
+            return [self._guard]
+        gone = np.append(0, np.linalg.norm(np.diff(route.points, axis=0), axis=1).cumsum())
+        steps = np.arange(ahead, 0, -self.margin / 2)[::-1]
+        spots = np.column_stack([np.interp(steps, gone, axis) for axis in route.points.T])
+        return [self._guard, *map(Threat, spots)]
+
+    def _find_cover(self, mind: Executor, dt: float) -> Status | bool:
+        """Unseen, take only an unseen way, to the cover that lasts longest. Seen, take any."""
+        if self._since > 0:  # wait for the next look
+            return Status.RUNNING
+        now, soon = self._threats(0), self._threats(0.25 * self.margin)
+        unseen, still = (self.tactics.hidden(each, at=self.position) for each in (now, soon))
+        costs = self.tactics.costs(
+            soon if still == unseen else now, caution=math.inf if unseen else 20
+        )
+        self._way = []
+        ahead = self._threats(1.5 * self.margin if unseen else 0)
+        lasting = np.logical_and.accumulate([self.tactics.hidden(each) for each in ahead])
+        for among in (lasting[-1] & self._quiet & unseen, *lasting[::-1]):
+            if route := self.tactics.cover(self.position, [], among=among, costs=costs):
+                self._way = list(route.points[1:])
+                return True
+        return Status.RUNNING
+
+    def _run(self, mind: Executor, dt: float) -> Status | bool:
+        left = self.speed * dt
+        while self._way and (gap := math.dist(self._way[0], self.position)) <= left:
+            self.position, left = self._way.pop(0), left - gap
+        if not self._way:
+            return True
+        self.position = self.position + (self._way[0] - self.position) * (left / gap)
+        return Status.RUNNING
