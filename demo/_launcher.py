@@ -3,6 +3,7 @@
 import socket
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
@@ -11,10 +12,11 @@ from pathlib import Path
 import uvicorn
 from starlette.responses import RedirectResponse
 from starlette.routing import Mount, Route, Router
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp
 
 from drillkit import DrillkitError, InputError
 from drillkit.demo._class import Player, play, trainee, trainees_playing
+from drillkit.demo._lifespan import Living
 from drillkit.demo._loopback import HOST, OwnPagesOnly, bypass_proxies, listen
 from drillkit.demo._tool import Tool
 from drillkit.demo._trial import GAMES, Prepare, Trial
@@ -69,6 +71,8 @@ def running(prepare: Prepare, folder: Path, port: int | None) -> Iterator[Demo]:
     """Run a demo that keeps its files in `folder`, on any free port if `port` is None."""
     db, note = folder / _DB, folder / "port.txt"
     bypass_proxies()
+    # FastAPI hides this warning in a way that fails while another thread is compiling.
+    warnings.filterwarnings("ignore", "The '(validation_|serialization_)?alias' attribute")
     with ExitStack() as stack:
         records = stack.enter_context(closing(_claim(folder, note)))
         # With the last run's port, open pages carry on and grades that were left find the course.
@@ -82,9 +86,12 @@ def running(prepare: Prepare, folder: Path, port: int | None) -> Iterator[Demo]:
         course = Course(origin, records, tool.assignment, trial.pages)
         with Platforms(db) as platforms:
             platforms.add(course.platform)
-        stack.enter_context(_serving(OwnPagesOnly(_site(course, tool, trial), port), listener))
+        games = Living(trial.games) if trial.games else None
+        stack.enter_context(_serving(OwnPagesOnly(_site(course, tool, games), port), listener))
         demo = Demo(course, trial, folder)
         stack.callback(demo.deliver, patience=3)
+        if games:
+            stack.callback(games.close)
         yield demo
 
 
@@ -125,26 +132,21 @@ def _noted(note: Path) -> Sequence[int]:
     return []
 
 
-def _site(course: Course, tool: Tool, trial: Trial) -> ASGIApp:
+def _site(course: Course, tool: Tool, games: Living | None) -> ASGIApp:
     """Put the server at the root, as its address is the one that a desktop game asks for."""
     routes = [
         *(Route(path, RedirectResponse(f"{PATH}/")) for path in ("/", PATH)),
         Mount(PATH, create_course(course)),
-        *([Mount(GAMES, trial.games)] if trial.games else []),
+        *([Mount(GAMES, games)] if games else []),
     ]
-    router = Router(routes, redirect_slashes=False, default=tool)
-
-    async def site(scope: Scope, receive: Receive, send: Send) -> None:
-        app = trial.games if trial.games and scope["type"] == "lifespan" else router
-        await app(scope, receive, send)
-
-    return site
+    return Router(routes, redirect_slashes=False, default=tool)
 
 
 @contextmanager
 def _serving(app: ASGIApp, listener: socket.socket) -> Iterator[None]:
     config = uvicorn.Config(
         app,
+        lifespan="off",
         log_config=None,
         access_log=False,
         proxy_headers=False,

@@ -47,23 +47,19 @@ class OwnPagesOnly:
     def __init__(self, app: ASGIApp, port: int) -> None:
         self._app = app
         self._host = HOST if port == 80 else f"{HOST}:{port}"
+        self._alias = self._host.replace(HOST, "localhost")
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan" or self._allows(scope):
+        if self._allows(scope):
             await self._app(scope, receive, send)
         elif scope["type"] == "websocket":
             await send({"type": "websocket.close"})
         elif Headers(scope=scope).get("host") == self._alias and scope["method"] == "GET":
-            await RedirectResponse(URL(scope=scope).replace(netloc=self._host))(
-                scope, receive, send
-            )
+            url = URL(scope=scope).replace(netloc=self._host)
+            await RedirectResponse(url)(scope, receive, send)
         else:
             message = f"The demo answers only its own pages. Open http://{self._host}/\n"
             await PlainTextResponse(message, 403)(scope, receive, send)
-
-    @property
-    def _alias(self) -> str:
-        return self._host.replace(HOST, "localhost")
 
     def _allows(self, scope: Scope) -> bool:
         headers, origin = Headers(scope=scope), f"http://{self._host}"

@@ -1,15 +1,14 @@
 """The demo's drillkit server, which is made anew whenever its drill is edited."""
 
-import asyncio
 import threading
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from fastapi import FastAPI
 from starlette.types import Receive, Scope, Send
 
 from drillkit import DrillkitError
 from drillkit.app import ServerSettings, create_app
+from drillkit.demo._lifespan import Living
 from drillkit.demo.course._course import Assignment
 from drillkit.tutor import Drill
 
@@ -46,7 +45,7 @@ class Tool:
         self._assignment, self._running = self._start()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await self._running.app(scope, receive, send)
+        await self._running(scope, receive, send)
 
     def assignment(self) -> Assignment:
         """Return what is served, after taking up any edit."""
@@ -56,32 +55,14 @@ class Tool:
                 self._stamp, old = stamp, self._running
                 try:
                     self._assignment, self._running = self._start()
-                    old.stop.set()
+                    old.close(wait=False)
                 except DrillkitError as error:
                     self._assignment = replace(self._assignment, problem=str(error))
             return self._assignment
 
     def close(self) -> None:
-        self._running.stop.set()
-        self._running.join()
+        self._running.close()
 
-    def _start(self) -> tuple[Assignment, "_Lifespan"]:
+    def _start(self) -> tuple[Assignment, Living]:
         drill = self._source.load()
-        running = _Lifespan(create_app([drill], db=self._db, settings=self._settings))
-        running.start()
-        return Assignment(drill), running
-
-
-class _Lifespan(threading.Thread):
-    """Has a server deliver grades. Stopping waits for the course, so it cannot share its loop."""
-
-    def __init__(self, app: FastAPI) -> None:
-        super().__init__(daemon=True)
-        self.app, self.stop = app, threading.Event()
-
-    def run(self) -> None:
-        asyncio.run(self._live())
-
-    async def _live(self) -> None:
-        async with self.app.router.lifespan_context(self.app):
-            self.stop.wait()
+        return Assignment(drill), Living(create_app([drill], db=self._db, settings=self._settings))
