@@ -98,6 +98,10 @@ def _grade_class(started: "Demo", players: "list[Player]", as_json: bool) -> Non
     if not delivery.done:
         note(f"error: not every grade was delivered: {delivery.error}")
         raise typer.Exit(1)
+    graded = {row.student for row in started.course.gradebook() if row.grade}
+    for player in players:
+        if player.student not in graded:
+            note(f"warning: {player.student.name!r} has no grade, as no attempt was scored")
 
 
 def _print_gradebook(started: "Demo", as_json: bool) -> None:

@@ -1,6 +1,7 @@
 """Simulated students, who are launched and graded just as a person is."""
 
 import os
+import secrets
 import shutil
 import subprocess
 import sys
@@ -20,6 +21,7 @@ from drillkit.tutor import Drill
 
 PATIENCE = 120.0  # seconds for which a student waits on the server
 MOST_REPEATS = 100  # of an example
+EXAMPLE = "example-"  # begins the id of a student who plays one
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +38,10 @@ def trainee(number: int) -> Player:
 
 
 def example_players(path: Path) -> list[Player]:
-    """Return a player for each of a drill's examples, who repeats it as often as a grade needs."""
+    """Return a player for each of a drill's examples, who repeats it as often as a grade needs.
+
+    They are new each time, or a grade kept from before an edit would hide what the edit does.
+    """
     drill = Drill.load(path)
     if not drill.examples:
         message = "--headless plays a drill's [[examples]], and this one has none; add one"
@@ -44,10 +49,10 @@ def example_players(path: Path) -> list[Player]:
     rounds = min(drill.grade.min_attempts, MOST_REPEATS) if drill.attempt.begin else 1
     return [
         Player(
-            Student(f"example-{number}", f"Simulated: {example.title}", simulated=True),
+            Student(EXAMPLE + secrets.token_hex(4), f"Simulated: {example.title}", simulated=True),
             partial(_replay, example.events * rounds),
         )
-        for number, example in enumerate(drill.examples, 1)
+        for example in drill.examples
     ]
 
 

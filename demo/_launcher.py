@@ -15,7 +15,7 @@ from starlette.routing import Mount, Route, Router
 from starlette.types import ASGIApp
 
 from drillkit import DrillkitError, InputError
-from drillkit.demo._class import Player, play, trainee, trainees_playing
+from drillkit.demo._class import EXAMPLE, Player, play, trainee, trainees_playing
 from drillkit.demo._lifespan import Living
 from drillkit.demo._loopback import HOST, OwnPagesOnly, bypass_proxies, listen
 from drillkit.demo._tool import Tool
@@ -40,6 +40,9 @@ class Demo:
 
     def play_class(self, players: Sequence[Player], progress: Callable[[int, int], None]) -> None:
         """Have simulated students play one after another."""
+        for row in self.course.gradebook():
+            if row.student.id.startswith(EXAMPLE):
+                self.course.records.withdraw(row.student)
         for done, player in enumerate(players):
             progress(done, len(players))
             self.course.records.enrol(player.student)

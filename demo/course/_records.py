@@ -2,7 +2,7 @@
 
 import sqlite3
 import threading
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -62,13 +62,11 @@ class Records:
         return {key: Student(key, name, bool(simulated)) for key, name, simulated in rows}
 
     def enrol(self, student: Student) -> None:
-        self._run(
-            "INSERT INTO students VALUES (?, ?, ?)"
-            " ON CONFLICT (id) DO UPDATE SET name = excluded.name",
-            student.id,
-            student.name,
-            student.simulated,
-        )
+        self._run("INSERT OR IGNORE INTO students VALUES (?, ?, ?)", *astuple(student))
+
+    def withdraw(self, student: Student) -> None:
+        self._run("DELETE FROM grades WHERE student = ?", student.id)
+        self._run("DELETE FROM students WHERE id = ?", student.id)
 
     def add_student(self) -> Student:
         """Enrol a trial student who has played nothing."""

@@ -52,6 +52,16 @@ def test_headless_plays_an_authors_examples_whatever_proxy_is_set(cli, monkeypat
     ]
 
 
+def test_headless_shows_what_an_edit_does_to_the_examples(cli, tmp_path):
+    cli("demo", "leak", "--headless", "--port", 0)
+    drill = tmp_path / "leak" / "drill.toml"
+    idle = '[[examples]]\ntitle = "Idle"\nevents = ["alarm"]\nscore = 0\n'
+    drill.write_text(drill.read_text().replace("within = 10", "within = 1") + idle)
+    run = cli("demo", "leak", "--headless", "--json")
+    assert [row["score"] for row in run.json["gradebook"]] == pytest.approx([2 / 3, 2 / 3])
+    assert "'Simulated: Idle' has no grade" in run.err
+
+
 @posix
 def test_the_class_plays_in_the_background_and_the_restaurant_is_opened(demo, tmp_path):
     opener = tmp_path / "browser"
