@@ -61,7 +61,8 @@ def survey(world: World, points: Floats, spacing: float, rows: Array, found: Flo
         low, high = z + low - tilt, z + high + tilt
         strict = standing(body, x, y, low, high, np.bool_(False))
         risers = strict.treads if tilt > 0.4 * radius else -np.inf  # only on a flight of stairs
-        slab = Slab(x, y, slope_x, slope_y, *strict[4:9], risers)
+        walls = strict.low - 0.5 * tilt  # a stride is judged from its lower end
+        slab = Slab(x, y, slope_x, slope_y, strict.ledges, walls, *strict[6:9], risers)
 
         count, lean = 0, tilt * wide / radius
         for k in range(1, near[0]):

@@ -105,7 +105,7 @@ class Graph:
         self._marks = marks
         self._sizes = Sizes(
             spacing, walker.radius, walker.height, walker.step, "xyz".index(up), self._pulled
-        )
+        )[:]
         self._grid = _grid(points, spacing)
         self._spare: list[Any] = []
 

@@ -37,9 +37,16 @@ class Net(NamedTuple):
 def _walk(
     world: World, motion: Attempt, x: float, y: float, z: float, to_x: float, to_y: float
 ) -> Outcome:
-    if motion is None:
-        return walk(world, x, y, z, to_x, to_y)
-    return motion(x, y, z, to_x, to_y)
+    """Make a move. The built-in walker's counts only if it can walk back too."""
+    if motion is not None:
+        return motion(x, y, z, to_x, to_y)
+    there, plain = walk(world, x, y, z, to_x, to_y)
+    if plain | (there[0] == FAILED):
+        return there
+    back = walk(world, to_x, to_y, there[3], x, y)[0]
+    if (back[0] == FAILED) | (abs(back[3] - z) > 0.1 * world.body.height):
+        return i64(FAILED), x, y, z
+    return there
 
 
 @helper
@@ -124,7 +131,7 @@ def _link(world: World, motion: Attempt, net: Net, u: int) -> Outcome:
                     _add_edge(net, u, v, outcome[0])
                 elif outcome[0] == FAILED:
                     stopped = outcome
-                if motion is not None:  # only the walker's walks are known to be reversible
+                if motion is not None:
                     outcome = motion(vx, vy, vz, x, y)
                     arrived = outcome[0] != FAILED and abs(outcome[3] - z) < fit
                 if arrived:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from drillkit.nav._contact import FLOOR, LEDGE, Slab, World, gather, ground, obstacle, standing
-from drillkit.nav._jit import helper, kernel
+from drillkit.nav._jit import helper, i64, kernel
 
 FAILED, WALK, DROP, JUMP = -1, 0, 1, 2
 KINDS = ("walk", "drop", "jump")
@@ -17,8 +17,13 @@ Outcome = tuple[int, float, float, float]  # the kind of move or FAILED, and whe
 
 
 @helper
-def walk(world: World, x: float, y: float, z: float, to_x: float, to_y: float) -> Outcome:
-    """Walk straight, following the ground, and end on a floor. The way back is the same."""
+def walk(
+    world: World, x: float, y: float, z: float, to_x: float, to_y: float
+) -> tuple[Outcome, bool]:
+    """Walk straight, following the ground, and end on a floor.
+
+    Say also whether the way was so plain that the way back is sure to be the same.
+    """
     pieces, _, _, near, body = world
     radius, dx, dy = body.radius, to_x - x, to_y - y
     length = math.sqrt(dx * dx + dy * dy)
@@ -26,12 +31,13 @@ def walk(world: World, x: float, y: float, z: float, to_x: float, to_y: float) -
     dx, dy = dx / left, dy / left
     climb = body.step + length / left * body.grade
     kind, slip_low, slip_high, care = FLOOR, z, z, 0
+    plain, ahead, gathered_z, drift = True, 0, z, min(0.4 * body.step, 0.5 * radius)
     # Follow the ground for a run of strides, then sweep the body along all of them at once. If
     # that meets anything, go over the run again with care, a stride at a time.
     while left:
-        run = 1 if care else min(left, 8)
-        if care == 0:
-            far_x, far_y, wide = x + run * dx, y + run * dy, 1.1 * radius
+        if (ahead == 0) | (abs(z - gathered_z) > 0.5 * radius):
+            ahead, gathered_z = min(left, 8), z
+            far_x, far_y, wide = x + ahead * dx, y + ahead * dy, 1.1 * radius
             gather(
                 world,
                 min(x, far_x) - wide,
@@ -41,9 +47,9 @@ def walk(world: World, x: float, y: float, z: float, to_x: float, to_y: float) -
                 max(y, far_y) + wide,
                 z + climb + body.height + radius,
             )
-        low, high, end, done, fine = z, z, z, 0, True
+        low, high, end, done, fine, run = z, z, z, 0, True, 1 if care else ahead
         under, since_low, since_high = kind, slip_low, slip_high
-        while fine & (done < run) & (abs(end - z) <= radius):
+        while fine & (done < run) & (abs(end - z) <= drift):
             done, before = done + 1, under
             found, under = ground(
                 pieces, near, x + done * dx, y + done * dy, end - climb, end + climb
@@ -57,15 +63,16 @@ def walk(world: World, x: float, y: float, z: float, to_x: float, to_y: float) -
             )
             if under <= FLOOR:
                 since_low = since_high = end
-        slab = standing(body, x, y, low, high, done == 1)
+            plain &= under <= FLOOR
+        slab = standing(body, x, y, low, high, care > 0)
         if fine and obstacle(pieces, near, body, slab, done * dx, done * dy, radius)[0] >= radius:
             x, y, z, left, care = x + done * dx, y + done * dy, end, left - done, max(care - 1, 0)
-            kind, slip_low, slip_high = under, since_low, since_high
-        elif done == 1:
-            return FAILED, x, y, z
+            kind, slip_low, slip_high, ahead = under, since_low, since_high, ahead - done
+        elif care:
+            return (i64(FAILED), x, y, z), plain
         else:
-            care = done
-    return WALK if kind <= FLOOR else FAILED, to_x, to_y, z
+            care, plain = done, False
+    return (WALK if kind <= FLOOR else FAILED, to_x, to_y, z), plain
 
 
 @kernel
@@ -172,7 +179,7 @@ def walk_from_above(
     z = floor_under(world, x, y, z)[0]
     if z == -np.inf:
         return FAILED, x, y, z
-    return walk(world, x, y, z, to_x, to_y)
+    return walk(world, x, y, z, to_x, to_y)[0]
 
 
 @kernel

@@ -1,7 +1,7 @@
 """From a chain of waypoints to a taut line on the ground, by way of their clearings."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,12 +14,15 @@ FREE, NEAR_COST, BLOCKED = range(3)  # what run-time costs make of a waypoint
 GIVE = 1.5  # radii by which a route's end may lie outside the clearings
 # A corner of a line: its position, the waypoint that is its OWNER, whether the stretch from it is
 # ROUGH (as `_sight` says), and the _NEXT corner's row or, once it is pulled, the kind of move.
-OWNER, ROUGH, _NEXT = 3, 4, 5
+# Last comes the length _GONE along the chain.
+OWNER, ROUGH, _NEXT, _GONE, COLUMNS = range(3, 8)
 MOVE = 3  # the column, after a route's point, for the kind of move that leaves it
 _HIDDEN, _LEVEL = -1, 0
 
 
 class Sizes(NamedTuple):
+    """Kernels get this and `Ways` as plain tuples, which numba takes in a quarter of the time."""
+
     spacing: float
     radius: float
     height: float
@@ -64,7 +67,7 @@ def locate(
     cells: Array,
     residents: Array,
     flags: Array,
-    sizes: Sizes,
+    sizes: tuple[Any, ...],
     places: tuple[float, ...],
     snap: float,
     ends: Floats,
@@ -129,7 +132,9 @@ class Ways(NamedTuple):
 
 
 @helper
-def _sight(ways: Ways, line: Floats, a: int, b: int, slack: float, trail: Array) -> int:
+def _sight(
+    ways: tuple[Array, ...], line: Floats, a: int, b: int, slack: float, trail: Array
+) -> int:
     """Follow the straight way between two corners, and list the clearings passed in `trail`.
 
     Return _HIDDEN if they do not cover it, _LEVEL if the ground is, or else how many there are.
@@ -194,7 +199,13 @@ def _is_taut(clearings: Array, line: Floats, a: int, corner: int, b: int) -> boo
 
 @kernel
 def pull(
-    ways: Ways, sizes: Sizes, nodes: Floats, state: Array, line: Floats, chain: Array, out: Floats
+    ways: tuple[Array, ...],
+    sizes: tuple[Any, ...],
+    nodes: Floats,
+    state: Array,
+    line: Floats,
+    chain: Array,
+    out: Floats,
 ) -> tuple[int, int, float, bool, bool]:
     """Turn a finished search into the corners of a taut line, at the top of `line`.
 
@@ -203,6 +214,7 @@ def pull(
     of both, the length, whether any stretch is ROUGH, and whether any MOVE is not a walk.
     """
     points, first, targets, kinds, clearings, _ = ways
+    spacing, radius, _, _, up, explored = sizes
     count, u = 0, state[GOAL]
     while u >= 0:
         chain[count], u, count = u, i64(nodes[u, PARENT]), count + 1
@@ -212,12 +224,16 @@ def pull(
         for k in range(count):
             u = chain[count - 1 - k]
             line[k + 2, column] = u if column == OWNER else points[u, column]
+    line[0, _GONE] = 0.0
+    for k in range(last):
+        dx, dy = line[k + 1, 0] - line[k, 0], line[k + 1, 1] - line[k, 1]
+        line[k + 1, _GONE] = line[k, _GONE] + math.sqrt(dx * dx + dy * dy)
     line[0, _NEXT], line[1, _NEXT], line[last - 1, _NEXT] = 1, last - 1, last
     line[0, ROUGH] = line[last - 1, ROUGH] = _LEVEL
 
     # First split each stretch that is not in sight at the corner that strays most from it. Then
     # drop each corner whose neighbours see each other.
-    slack, trail = 1e-4 * sizes.radius, chain[len(points) :]
+    slack, trail = 1e-4 * radius, chain[len(points) :]
     for dropping in range(2):
         a = i64(1)
         while a < last - 1:
@@ -227,7 +243,13 @@ def pull(
                 if b == last or _is_taut(clearings, line, a, corner, b):
                     a = corner
                     continue
-            seen = _sight(ways, line, a, b, slack, trail)
+            # The chain is a shortest one, so it takes no long way round to what is in sight.
+            dx, dy, seen = line[b, 0] - line[a, 0], line[b, 1] - line[a, 1], _HIDDEN
+            if (
+                line[b, _GONE] - line[a, _GONE]
+                < 1.09 * math.sqrt(dx * dx + dy * dy) + 1.5 * spacing
+            ):
+                seen = _sight(ways, line, a, b, slack, trail)
             if (seen != _HIDDEN) | (b == a + 1):
                 line[a, _NEXT], line[a, ROUGH] = b, seen
                 a = a if dropping else b
@@ -242,13 +264,13 @@ def pull(
         u, b, gone = i64(line[a, OWNER]), i64(line[a, _NEXT]), 0.0
         for column in range(_NEXT):
             line[size, column] = line[a, column]
-        out[size, 0], out[size, 3 - sizes.up], out[size, sizes.up] = (
+        out[size, 0], out[size, 3 - up], out[size, up] = (
             line[a, 0],
             line[a, 1],
             line[a, 2],
         )
         if a == last:
-            return count, size + 1, total, rough & sizes.explored, leaps
+            return count, size + 1, total, rough & explored, leaps
         v, kind = i64(line[b, OWNER]), 0.0
         if line[a, ROUGH] == _HIDDEN:
             for edge in range(first[u], first[u + 1]):
@@ -280,10 +302,15 @@ def _stray(line: Floats, a: int, b: int) -> int:
 
 @kernel
 def drape(
-    ways: Ways, sizes: Sizes, line: Floats, corners: int, trail: Array, out: Floats
+    ways: tuple[Array, ...],
+    sizes: tuple[Any, ...],
+    line: Floats,
+    corners: int,
+    trail: Array,
+    out: Floats,
 ) -> tuple[int, float]:
     """Write `out` again, with a point wherever a straight line would stray from the ground."""
-    points, clearings = ways.points, ways.clearings
+    points, clearings = ways[0], ways[4]
     spacing, radius, _, _, up, _ = sizes
     size, total, give = 0, 0.0, 0.15 * radius
     for a in range(corners - 1):

@@ -14,7 +14,7 @@ from drillkit._errors import InputError
 from drillkit.nav._astar import FOUND, UNFINISHED, Notes, expand
 from drillkit.nav._jit import Floats
 from drillkit.nav._moves import CHORDS, KINDS, WALK, arc
-from drillkit.nav._pulling import MOVE, drape, locate, pull
+from drillkit.nav._pulling import COLUMNS, MOVE, drape, locate, pull
 from drillkit.nav._space import FARTHEST, one_inward
 
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ class Search:
             raise InputError(f"max_nodes is {max_nodes!r}; give a whole number, 0 or more")
         if self._space is None:
             return self.status
-        graph, ways = self._graph, self._ways
+        graph, ways = self._graph, self._ways[:]
         nodes, heap, state, line, chain, out = self._space
         budget = -1 if max_nodes is None else min(int(max_nodes), 2**62)
         found = expand(
@@ -116,7 +116,7 @@ class Search:
 
 def working_space(graph: "Graph") -> tuple[NDArray[Any], ...]:
     count = len(graph)
-    line, out = np.empty((count + 4, 6)), np.empty((5 * count + 16, 4))
+    line, out = np.empty((count + 4, COLUMNS)), np.empty((5 * count + 16, 4))
     return *Notes.make(count, len(graph._lengths)), line, np.empty(2 * count + 2, np.int32), out
 
 
@@ -137,7 +137,7 @@ def _place(point: Any, graph: "Graph", name: str) -> tuple[float, ...]:
 
 def _with_arcs(graph: "Graph", rows: Floats, waypoints: NDArray[np.int32]) -> Route:
     """Return a route in which each drop and jump follows its way through the air."""
-    up, walker = graph._sizes.up, graph.walker
+    up, walker = "xyz".index(graph.up), graph.walker
     points, kinds = [rows[0, :3]], []
     for before, after in pairwise(rows):
         kind, way = int(before[MOVE]), after[:3] - before[:3]
