@@ -38,7 +38,8 @@ def plot(scene: Scene) -> bytes:
     _edges(axes, scene, points[:, :2], dot)
     order = np.argsort(points[:, 2], kind="stable")
     x, y, _ = points[order].T
-    axes.scatter(x, y, dot**2, layer.colours()[order], linewidths=0, zorder=4)
+    area = (dot if dot > 2 else 1.8 * dot) ** 2  # fine dots must touch, or their colours pale
+    axes.scatter(x, y, area, layer.colours()[order], linewidths=0, zorder=4)
     for name, point in zip(graph.names if len(graph) <= 200 else (), points, strict=False):
         style = {"xytext": (5, 5), "textcoords": "offset points", "size": 7, "zorder": 8}
         axes.annotate(name[:30], tuple(point[:2]), parse_math=False, **style)  # type: ignore[arg-type]

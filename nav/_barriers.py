@@ -10,11 +10,11 @@ from drillkit.nav._explore import explore
 from drillkit.nav._graph import Graph
 from drillkit.nav._jit import Array, Floats
 from drillkit.nav._level import Level
+from drillkit.nav._lines import along
 from drillkit.nav._moves import floor_under
 from drillkit.nav._search import Route
 from drillkit.nav._space import show, swap
 from drillkit.nav._starts import _buried
-from drillkit.nav._tactics import along
 from drillkit.nav._terrain import world_of
 from drillkit.nav._walker import Walker
 

@@ -17,6 +17,7 @@ from drillkit.nav._exposure import AIMS, SEEN, Posture, exposure
 from drillkit.nav._graph import FORMAT, Graph
 from drillkit.nav._jit import Array, Floats
 from drillkit.nav._level import Level
+from drillkit.nav._lines import along, edges_at
 from drillkit.nav._lookouts import Table, choose
 from drillkit.nav._moves import WALK
 from drillkit.nav._search import Route
@@ -189,7 +190,7 @@ class Tactics:
             seen = spots[~self.hidden(threats, crouched=crouched, at=spots)]
             if not len(seen):
                 return route
-            edges = {each for each in _edges_at(graph, route, seen) if hidden[[*each]].all()}
+            edges = {each for each in edges_at(graph, route, seen) if hidden[[*each]].all()}
             if not edges - mended:
                 break
             costs.add(caution * graph.spacing, edges=sorted(edges - mended))
@@ -355,24 +356,3 @@ def stored_tactics(path: StrPath, graph: Graph, level: Level | None) -> Tactics 
     except (ValueError, LookupError, TypeError):
         raise FormatError("this graph's tactics are damaged; rate it again", path=path) from None
     return tactics
-
-
-def along(points: Floats, stride: float) -> Floats:
-    """Return spots along a line, at most `stride` apart."""
-    gone = np.append(0, np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum())
-    at = np.linspace(0, gone[-1], int(gone[-1] / stride) + 2)
-    return np.column_stack([np.interp(at, gone, axis) for axis in points.T])
-
-
-def _edges_at(graph: Graph, route: Route, spots: Floats) -> set[tuple[int, int]]:
-    """Return the edge of a route's chain that is nearest each spot."""
-    chain = graph.positions[route.waypoints]
-    if len(chain) < 2:
-        return set()
-    ways, found = np.diff(chain, axis=0), set()
-    squares = (ways * ways).sum(axis=1) + 1e-300
-    for off in (spot - chain[:-1] for spot in spots):
-        share = np.clip((off * ways).sum(axis=1) / squares, 0, 1)
-        k = int(np.linalg.norm(off - share[:, None] * ways, axis=1).argmin())
-        found.add((int(route.waypoints[k]), int(route.waypoints[k + 1])))
-    return found

@@ -6,7 +6,7 @@ import pytest
 
 from drillkit import FormatError, InputError
 from drillkit.nav import Costs, Graph, Level, Tactics, Threat, connect, explore
-from drillkit.nav._tactics import along
+from drillkit.nav._lines import along
 from tests.support.chase import Witness, between_waypoints
 from tests.support.levels import box, level_of, town
 
