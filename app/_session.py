@@ -167,16 +167,14 @@ class GradedSession:
 
     def respond(
         self,
-        responses: Mapping[str, float],
+        scores: Mapping[str, float],
         *,
         item: str | None = None,
         knobs: Mapping[str, object] | None = None,
         hints: int = 0,
     ) -> Attempt:
         """Take an attempt that the game scored itself, from 0 to 1 for each objective."""
-        attempt = self._keeper.drill.reported_attempt(
-            responses, item=item, knobs=knobs, hints=hints
-        )
+        attempt = self._keeper.drill.reported_attempt(scores, item=item, knobs=knobs, hints=hints)
         return self._keeper.commit(Entry(attempts=(attempt,))).attempts[-1]
 
     def predict(self) -> Forecast:

@@ -38,7 +38,7 @@ def test_the_event_log_reads_back_grades_alike_and_trains(any_db, tmp_path, suff
     assert log.learners["s4"] == "001"
     again = grade_log(drill(), log, db=tmp_path / "again.db")
     assert [each.grade.score for each in again.sessions[:3]] == [0.5, 0.75, 1]
-    stream = train(log).stream()
+    stream = train(log, kind="counts").stream()
     stream.observe(Event(0, "start"))
     assert stream.predict().top(1)[0][0] == "alarm"
 
