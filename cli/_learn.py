@@ -41,6 +41,8 @@ def train(
     """Train a predictor of the next event."""
     from drillkit import learn
 
+    if output.is_dir():  # say so before minutes of training
+        raise InputError("this is a folder; give -o a file, such as play.model", path=output)
     if _among(output, logs):
         try:
             learn.load(output)  # an earlier model may lie in a folder of logs
@@ -179,9 +181,11 @@ def predict(
             sessions.append(
                 {"session": name, "last": last, "types": types, "unseen": forecast.unseen}
             )
+            who = {"actor": stream.actors(), "target": stream.targets()}
+            sessions[-1] |= {f"{role}s": dict(each.top(top)) for role, each in who.items()}
             sessions[-1] |= {
-                "actors": dict(stream.actors().top(top)),
-                "targets": dict(stream.targets().top(top)),
+                "nobody": {role: each.nobody for role, each in who.items()},
+                "stranger": {role: each.unseen for role, each in who.items()},
                 "wait": {str(share): stream.wait(share) for share in (0.1, 0.5, 0.9)},
             }
             if explain:
@@ -202,7 +206,7 @@ def _print_forecasts(sessions: list[dict[str, Any]]) -> None:
         if each["unseen"] >= 0.01:
             types.append(("(a type never seen)", each["unseen"]))
         lead = [each["session"], each["last"] or ""]
-        rest = [f"{each['wait']['0.5']:.3g} s", _first(each["actors"]), _first(each["targets"])]
+        rest = [f"{each['wait']['0.5']:.3g} s", _first(each, "actor"), _first(each, "target")]
         for name, chance in types:
             rows.append([*lead, name, f"{chance:.1%}", *rest])
             lead, rest = ["", ""], ["", "", ""]
@@ -210,8 +214,11 @@ def _print_forecasts(sessions: list[dict[str, Any]]) -> None:
     print_table(headers, rows, right={"chance", "median wait"})
 
 
-def _first(chances: dict[str, float]) -> str:
-    return next((f"{name} ({chance:.0%})" for name, chance in chances.items()), "")
+def _first(session: dict[str, Any], role: str) -> str:
+    """Return the likeliest answer to who has a role, which need not be a name."""
+    unnamed = [("nobody", session["nobody"][role]), ("a stranger", session["stranger"][role])]
+    name, chance = max([*session[f"{role}s"].items(), *unnamed], key=lambda item: item[1])
+    return f"{name} ({chance:.0%})"
 
 
 def _print_explanations(sessions: list[dict[str, Any]]) -> None:

@@ -89,7 +89,7 @@ class Boosting:
         for name, group in table.groups.items():
             x = table.features[some]
             x[:, group] = rng.permutation(x[:, group])
-            worth[name] = loss(x, actual[some]) - plain
+            worth[name] = max(0.0, loss(x, actual[some]) - plain)
         found = forecast(table.features)
         best = found * shares[leaders]
         chances = found[np.arange(len(actual)), columns[actual]] * shares[actual]

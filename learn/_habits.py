@@ -1,7 +1,7 @@
 """Who and when, for the kinds that count: from the training log's tables and the latest events."""
 
 import math
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Mapping
 from functools import cached_property
 from itertools import pairwise
@@ -18,6 +18,7 @@ from drillkit.learn._waits import LONGEST, WaitBins, Waits, bins_of, gaps_of
 
 RECENT = 256  # events that a stream keeps whole
 FADE = 0.85  # how much less an entity's earlier event says of who is next
+SLOW_FADE = 0.97  # the same for whether that is a stranger
 PRIOR = 2.0  # how many examples a coarser estimate is worth
 
 
@@ -61,21 +62,33 @@ class HabitStream(Stream):
         return runs
 
     def _who(self, role: int, given: str | None, actor: str | None) -> Candidates:
-        votes: dict[str | None, float] = {}
-        weight, events = 1.0, self._session()
-        for event in events:
-            like = (given in (None, event.type)) + (actor is not None and actor == event.actor) / 2
-            vote = (weight + 0.01) * (1e-3 + like) ** 2
-            name, other = (event.target, event.actor) if role else (event.actor, event.target)
-            votes[name] = votes.get(name, 0.0) + vote
-            if other is not None and name is not None:
-                votes[other] = votes.get(other, 0.0) + 0.02 * vote
-            weight *= FADE
-        names = {event.target if role else event.actor for event in events} - {None}
-        met = 1 - (0.5 * len(names) + 0.25) / (len(events) + 1)
-        scale = met / (sum(votes.values()) or 1.0)
-        nobody = votes.pop(None, 0.0) * scale if events else 0.5
-        return Candidates({str(name): vote * scale for name, vote in votes.items()}, nobody)
+        """Tell from like events whether it is nobody, a regular, another entity or a stranger."""
+        regulars: dict[str, float] = defaultdict(float)  # who had this role in like events
+        active: dict[str, float] = defaultdict(float)  # who had any role in any event
+        nobody = regular = other = stranger = 0.03
+        for age, event in reversed(list(enumerate(self._session()))):
+            name, weight = event.target if role else event.actor, FADE**age + 0.01
+            like = (given in (None, event.type)) * (3 if actor and actor == event.actor else 1)
+            vote = (like + 0.005) * SLOW_FADE**age
+            if name is None:
+                nobody += vote
+            elif name in regulars:
+                regular += vote
+            elif name in active:
+                other += vote
+            else:
+                stranger += vote
+            if like and name is not None:
+                regulars[name] += like * weight
+            for each in (event.actor, event.target):
+                if each is not None:
+                    active[each] += weight
+        total, names = nobody + regular + other + stranger, dict.fromkeys(active, 0.0)
+        for share, votes in ((regular, regulars or active), (other, active)):
+            scale = share / total / (sum(votes.values()) or 1.0)
+            for name, vote in votes.items():
+                names[name] += vote * scale
+        return Candidates(names, nobody / total)
 
     def _waits(self, given: str | None) -> Waits:
         timing, (last, last_class) = self._tables.timing, self._last()

@@ -7,6 +7,7 @@ the forecast that grows with its counts, and leaves the rest to the more general
 import heapq
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping
+from functools import cache
 from itertools import islice, product, takewhile
 from typing import Any, Self, cast
 
@@ -30,7 +31,7 @@ from drillkit.learn._rules import (
     describe,
     matches,
 )
-from drillkit.learn._stream import AS_ACTOR, AS_TARGET
+from drillkit.learn._stream import STRANGER
 
 MOST_RULES = 100_000  # in a model, beside one for each type
 WINDOW = 2048  # how many of its latest events a stream counts
@@ -211,20 +212,18 @@ class SituationsStream(HabitStream):
         return Candidates({str(name): vote / total for name, vote in votes.items()}, nobody)
 
     def explain(self, count: int = 3) -> list[Explanation]:
-        usual = [HabitStream._who(self, role, None, None) for role in (AS_ACTOR, AS_TARGET)]
-        others = {
-            match.situation: [
-                heapq.nlargest(SHORTLIST, self._others(match, each).items(), key=lambda x: x[1])
-                for each in usual
-            ]
-            for match in self._matches
-        }
+        usual = cache(lambda role, name: HabitStream._who(self, role, name, None))
+
+        def fill(match: Match, name: str, role: int, variable: int) -> list[tuple[Any, float]]:
+            if variable != OTHER:
+                return [(None if variable == NOBODY else match.bound[variable], 1.0)]
+            others = self._others(match, usual(role, name))
+            others[STRANGER.format(1 + role)] = 1 - sum(others.values())
+            return heapq.nlargest(SHORTLIST, others.items(), key=lambda item: item[1])
+
         votes: dict[tuple[str, str | None, str | None], dict[Situation, float]] = {}
         for match, (name, *variables), weight in self._outcomes():
-            choices = [
-                rest if each == OTHER else [(None if each == NOBODY else match.bound[each], 1.0)]
-                for each, rest in zip(variables, others[match.situation], strict=True)
-            ]
+            choices = [fill(match, name, role, each) for role, each in enumerate(variables)]
             for (actor, first), (target, second) in product(*choices):
                 shares = votes.setdefault((name, actor, target), defaultdict(float))
                 shares[match.situation] += weight * first * second

@@ -1,9 +1,10 @@
 """The questions that a stream of any kind answers, and its saved state."""
 
+import itertools
 import math
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -16,6 +17,7 @@ from drillkit.learn._waits import LONGEST, Waits
 
 STATE_FORMAT = 1
 AS_ACTOR, AS_TARGET = 0, 1  # roles
+STRANGER = "(stranger {})"  # stands for an entity that a stream has not lately met
 
 
 class Stream(ABC):
@@ -89,9 +91,10 @@ class Stream(ABC):
         raise InputError(f"a {self._kind} model has no rules; train one of kind 'situations'")
 
     def sample(self, length: int, *, seed: int, now: float | None = None) -> list[Event]:
-        """Draw one possible future of `length` events, of types and entities met so far.
+        """Draw one possible future of `length` events, of the types met so far.
 
-        It is empty if no type has been met. The events carry no `data`.
+        It is empty if no type has been met. The events carry no `data`. An entity that the stream
+        has not lately met is named "(stranger 1)", "(stranger 2)" and so on.
         """
         for name, value in (("length", length), ("seed", seed)):
             if not isinstance(value, Integral) or value < 0:
@@ -99,14 +102,15 @@ class Stream(ABC):
         rng, twin, silence = random.Random(int(seed)), self.fork(learn=False), self._silence(now)
         time = float(now or 0.0) if self._time is None else self._time + silence
         future: list[Event] = []
+        strangers = map(STRANGER.format, itertools.count(1))
         while len(future) < length and (types := dict(twin.predict().types)):
             if silence:  # it speaks against the types that tend to come sooner
                 for name in types:
                     types[name] *= 1e-9 + twin._waits(name).beyond(silence)
             name = _draw(types, rng)
             time += twin._waits(name).quantile(rng.random(), silence)
-            actor = _draw_entity(twin._who(AS_ACTOR, name, None), rng)
-            target = _draw_entity(twin._who(AS_TARGET, name, actor), rng)
+            actor = _draw_entity(twin._who(AS_ACTOR, name, None), strangers, rng)
+            target = _draw_entity(twin._who(AS_TARGET, name, actor), strangers, rng)
             future.append(Event(time, name, actor, target))
             twin.observe(future[-1])
             silence = 0.0
@@ -231,7 +235,9 @@ def _draw(weights: Mapping[str, float], rng: random.Random) -> str:
     return rng.choices(names, [weights[name] + 1e-300 for name in names])[0]
 
 
-def _draw_entity(candidates: Candidates, rng: random.Random) -> str | None:
-    if not candidates.names or rng.random() < candidates.nobody:
+def _draw_entity(who: Candidates, strangers: Iterator[str], rng: random.Random) -> str | None:
+    if (place := rng.random()) < who.nobody:
         return None
-    return _draw(candidates.names, rng)
+    if place < who.nobody + who.unseen or not who.names:
+        return next(name for name in strangers if name not in who.names)
+    return _draw(who.names, rng)

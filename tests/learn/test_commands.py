@@ -93,13 +93,14 @@ def test_predict_forecasts_each_sessions_next_event(cli, write, model):
     ]
     lines = cli("learn", "predict", model, log, "--only", "b", "--top", 2).out.splitlines()
     assert lines[2].split()[:3] == ["b", "step", "kick"]
-    assert len(lines) == 4
+    assert (len(lines), lines[2].count("nobody (")) == (4, 2)
 
 
 @pytest.mark.parametrize(
     ("command", "message"),
     [
         ("train {log} -o {model} --kind markov", "unknown kind"),
+        ("train {log} -o {log.parent}", "this is a folder"),
         ("evaluate {log} {log}", "not a drillkit predictor file"),
         ("evaluate {model} {log} --report {log}", "would overwrite"),
         ("evaluate {model} {log} --boosting {log}", "boosting needs"),

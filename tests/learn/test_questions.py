@@ -149,7 +149,24 @@ def test_futures_follow_the_forecast_and_the_seed(model):
     future = stream.sample(12, seed=1, now=205)
     assert future == stream.sample(12, seed=1, now=205) != stream.sample(12, seed=2, now=205)
     assert (len(future), future[0].time >= 205) == (12, True)
-    assert {event.actor for event in future} <= {"ann", "bob", None}
+    assert all(event.actor in ("ann", "bob", None) or "stranger" in event.actor for event in future)
+
+
+@pytest.mark.parametrize("kind", ["counts", "situations"])
+def test_it_expects_strangers_where_strangers_come(kind):
+    def game(seed):
+        for n in range(30):
+            yield from (
+                Event(3 * n, "arrive", f"{seed}-{n}"),
+                Event(3 * n + 1, "leave", f"{seed}-{n}"),
+            )
+
+    queue = follow(train({str(n): game(n) for n in range(3)}, kind=kind).stream(), game("new"))
+    assert queue.actors(given="arrive").unseen > 0.8
+    firsts = [queue.sample(1, seed=seed)[0].actor for seed in range(20)]
+    assert firsts.count("(stranger 1)") > 14
+    queue.observe(Event(90, "arrive", "ann"))
+    assert queue.chance("leave", within=2, actor="ann") > 0.1  # though she has never left before
 
 
 def test_the_timing_of_a_new_type_is_learned_in_play(model):

@@ -45,6 +45,11 @@ def test_a_situation_skips_unrelated_events():
     assert (best.actor, best.rule) == ("ann", "after hit(X, Y), ..., fall(Y) comes cheer(X)")
 
 
+def test_an_explanation_may_expect_a_stranger():
+    (best,) = follow(train({"s": brawl(30)}, kind="situations").stream(), brawl(9)).explain(1)
+    assert (best.type, best.actor, best.target) == ("hit", "(stranger 1)", "(stranger 2)")
+
+
 def test_a_models_rules_are_capped(monkeypatch):
     monkeypatch.setattr(_situations, "MOST_RULES", 200)
     model = train({"s": events(noise(5000, 0, kinds=30))}, kind="situations")
