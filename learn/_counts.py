@@ -123,6 +123,9 @@ class CountsStream(HabitStream):
         self._weight, self._parts = weight, parts
 
     def predict(self) -> Forecast:
+        return Forecast(self._forecast())
+
+    def _forecast(self) -> dict[str, float]:
         chances = (self._chances * self._weight).tolist()
         types = dict(zip(self._model._types, chances, strict=False))  # the last chance is left out
         for tally, weight in self._parts:
@@ -131,7 +134,7 @@ class CountsStream(HabitStream):
                     types[name] += count * weight
                 except KeyError:
                     types[name] = count * weight
-        return Forecast(types)
+        return types
 
     def _observe(self, event: Event) -> float:
         name, chance = event.type, 0.0

@@ -26,6 +26,10 @@ class Model(ABC):
     def __repr__(self) -> str:
         return f"<{self.kind} model of {len(self.types)} event types>"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Let `multiprocessing` hand a model to another process."""
+        return self._unpack, (self._types, self._baselines, *self._pack())
+
     @property
     def types(self) -> tuple[str, ...]:
         """The event types seen in training, sorted."""

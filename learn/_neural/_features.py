@@ -16,21 +16,30 @@ from drillkit.learn._neural._layout import (
     CAST,
     CLASS,
     COLUMNS,
+    DENSE,
+    FAST,
     FIELDS,
+    LATEST,
     NOBODY,
+    SLOW,
     TARGET,
     TIME,
+    TRACES,
     TRACKED,
     TRAITS,
     UNKNOWN,
+    WEIGHED,
 )
 from drillkit.learn._waits import LONGEST
 
+f32 = np.float32
 FADES = (0.25, 0.04, 0.004)  # the share of a running count that each event replaces
-LIVES = (24.0, 400.0)  # of an entity's counts, in usual gaps
+LIVES = (24.0, 400.0, 80.0, 24.0)  # of each of an entity's traces, in usual gaps
+RECENT = 12.0  # the usual gaps after which a class's recency is a half
 RANKS = 12
 OCTAVES = 16
-TINY = np.float32(1e-12)  # added to whatever fades, because subnormal numbers are slow
+TINY = f32(1e-12)  # added to whatever fades, because subnormal numbers are slow
+FAINT = f32(0.02)  # taken off dense features, so that many are 0 and cost the kernels nothing
 NAME_ROWS = (1, 2)  # where an event's rows hold its actor's and target's names
 COLUMN_ROWS = 20  # where they begin to hold its other columns
 
@@ -65,10 +74,11 @@ def _put(s: Any, value: int, size: int, weight: float) -> None:
 @helper
 def _put_number(s: Any, knots: Any, count: int, value: float) -> float:
     """Share a weight of 1 between two knots. Return the value's place among them, 0 to 1."""
-    low, part = (count + 1, 0.0) if math.isnan(value) else locate(knots, count, value)
-    _put(s, low, 0, 1 - part)
-    _put(s, low + 1, count + 3, part)
-    return 0.0 if low > count else (low + part) / count
+    absent = math.isnan(value)
+    low, part = (0, 0.0) if absent else locate(knots, count, value)
+    _put(s, low, 0, 0.0 if absent else 1 - part)
+    _put(s, low + 1, count + 1, part)
+    return (low + part) / count
 
 
 @helper
@@ -95,11 +105,12 @@ def _enter(s: Any, entity: int) -> tuple[int, int]:
     s.name[slot], s.partner[slot] = entity // (2 * CAST), NOBODY
     for role in range(2):
         s.seen[slot, role], s.last_class[slot, role] = s.clock, 0
-        for life in range(2):
+        for trace in range(TRACES):
             for each in range(TRACKED):
-                s.profile[slot, role, life, each] = 0
+                s.profile[slot, role, trace, each] = 0
+        for sort in range(2):
             for each in range(TRAITS):
-                s.amounts[slot, role, life, each] = 0
+                s.amounts[slot, role, sort, each] = s.levels[slot, role, sort, each] = 0
     for each in range(TRAITS):
         s.traits[slot, each] = ABSENT
     for each in range(CAST):
@@ -160,28 +171,43 @@ def take_in(s: Any, scale: Any) -> None:
     tracked = min(code, TRACKED - 1)
     for role, slot in enumerate((actor, target)):
         if slot >= 0:
-            age = (s.clock - s.seen[slot, role]) / scale.pace
-            for life in range(2):
-                kept = np.float32(math.exp(-min(age / LIVES[life], 30.0)) if age else 1.0)
-                for each in range(TRACKED):
-                    s.profile[slot, role, life, each] *= kept
-                    s.profile[slot, role, life, each] += TINY
-                for each in range(TRAITS):
-                    s.amounts[slot, role, life, each] *= kept
-                    s.amounts[slot, role, life, each] += TINY
-                s.profile[slot, role, life, tracked] += 1
+            if s.clock > s.seen[slot, role]:
+                _fade(s, slot, role, (s.clock - s.seen[slot, role]) / scale.pace)
+            s.profile[slot, role, FAST, tracked] += 1
+            s.profile[slot, role, SLOW, tracked] += 1
+            s.profile[slot, role, LATEST, tracked] = 1
             s.seen[slot, role], s.last_class[slot, role] = s.clock, code + 1
     if paired:
         s.partner[actor], s.partner[target] = target, actor
-    _put(s, (target >= 0) * octave(4.0 * s.amounts[target, 1, 0, 0]), OCTAVES, 1.0)
-    _take_columns(s, scale, actor, target)
+    _put(s, (target >= 0) * octave(4.0 * s.amounts[target, 1, FAST, 0]), OCTAVES, 1.0)
+    _take_columns(s, scale, tracked, actor, target)
     if code >= 0:
+        passed = f32(gap / scale.pace / RECENT)
+        for each in range(TRACKED):
+            s.recency[each] /= f32(1) + passed * s.recency[each]
+        s.recency[tracked] = 1
         _count(s, tracked, min(before, TRACKED - 1), actor if actor >= 0 else target, actor < 0)
     s.last[0], s.last[1], s.last[2] = code, actor, target
 
 
 @helper
-def _take_columns(s: Any, scale: Any, actor: int, target: int) -> None:
+def _kept(age: float, trace: int) -> Any:
+    return np.exp(f32(-min(age / LIVES[trace], 30.0)))
+
+
+@helper
+def _fade(s: Any, slot: int, role: int, age: float) -> None:
+    for trace in range(TRACES):
+        kept = _kept(age, trace)
+        for each in range(TRACKED):
+            s.profile[slot, role, trace, each] = s.profile[slot, role, trace, each] * kept + TINY
+        for each in range(TRAITS if trace <= SLOW else 0):
+            s.amounts[slot, role, trace, each] = s.amounts[slot, role, trace, each] * kept + TINY
+
+
+@helper
+def _take_columns(s: Any, scale: Any, tracked: int, actor: int, target: int) -> None:
+    """An absent value adds nothing, just like one that training hides."""
     for column in range(scale.numerics):
         value = s.event[FIELDS + column]
         change = math.nan
@@ -191,9 +217,12 @@ def _take_columns(s: Any, scale: Any, actor: int, target: int) -> None:
         place = _put_number(s, scale.knots[column, 0], scale.knot_counts[column, 0], value)
         _put_number(s, scale.knots[column, 1], scale.knot_counts[column, 1], change)
         for role, slot in enumerate((actor, target)):
-            if slot >= 0 and column < TRAITS:
-                for life in range(2):
-                    s.amounts[slot, role, life, column] += place * place
+            if slot >= 0 and column < TRAITS and not math.isnan(value):
+                s.amounts[slot, role, FAST, column] += place * place
+                s.amounts[slot, role, SLOW, column] += place * place
+                s.levels[slot, role, 0, column], s.levels[slot, role, 1, column] = place, 1 - place
+                if column == 0:
+                    s.profile[slot, role, WEIGHED, tracked] += 4 * place * place
     for column in range(scale.texts):
         value, size = s.event[FIELDS + scale.numerics + column], i64(scale.text_codes[column])
         code = ABSENT if math.isnan(value) else int(value)
@@ -202,8 +231,8 @@ def _take_columns(s: Any, scale: Any, actor: int, target: int) -> None:
             s.previous[COLUMNS + column] = code
         if code < 0:
             relation, code = 3 + min(rank_of(s, -1 - code), 4), UNKNOWN
-        _put(s, code, size, 1.0 * (code != UNKNOWN))
-        _put(s, relation, 8, 1.0)
+        _put(s, code, size, 1.0 * (code > UNKNOWN))
+        _put(s, relation, 8, 1.0 * (code != ABSENT))
         if column < TRAITS:
             _put(s, (target >= 0) * s.traits[target, column], size, 1.0)
             if actor >= 0 and code != ABSENT:
@@ -212,9 +241,12 @@ def _take_columns(s: Any, scale: Any, actor: int, target: int) -> None:
 
 @helper
 def _count(s: Any, code: int, before: int, slot: int, as_target: bool) -> None:
-    """Fill `dense` with roots of classes' shares: lately, after this class, and by this entity."""
+    """Fill `dense` with roots of classes' shares: lately, after this class, and by this entity.
+
+    Last comes each class's recency.
+    """
     for group in range(3):
-        fade = np.float32(max(FADES[group], 1 / (s.count + 2)))
+        fade = f32(max(FADES[group], 1 / (s.count + 2)))
         for each in range(TRACKED):
             s.rates[group, each] += TINY - fade * s.rates[group, each]
         s.rates[group, code] += fade
@@ -222,18 +254,22 @@ def _count(s: Any, code: int, before: int, slot: int, as_target: bool) -> None:
             s.dense[group * TRACKED + each] = np.sqrt(s.rates[group, each])
     if before >= 0:
         for each in range(TRACKED):
-            s.followers[before, each] = s.followers[before, each] * np.float32(0.97) + TINY
+            s.followers[before, each] = s.followers[before, each] * f32(0.97) + TINY
         s.followers[before, code] += 1
     _shares(s.followers[code], s.dense, 3 * TRACKED, 1.0)
-    _shares(s.profile[slot, int(as_target), 1], s.dense, 4 * TRACKED, 1.0 * (slot >= 0))
+    _shares(s.profile[slot, int(as_target), SLOW], s.dense, 4 * TRACKED, 1.0 * (slot >= 0))
+    for each in range(TRACKED):
+        s.dense[5 * TRACKED + each] = s.recency[each]
+    for each in range(DENSE):
+        s.dense[each] = max(s.dense[each] - FAINT, f32(0))
 
 
 @helper
 def _shares(counts: Any, out: Any, at: int, weight: float) -> None:
-    total = np.float32(1)
+    total = f32(1)
     for each in range(TRACKED):
         total += counts[each]
-    factor = np.float32(weight) / total
+    factor = f32(weight) / total
     for each in range(TRACKED):
         out[np.uint64(at + each)] = np.sqrt(counts[each] * factor)
 
@@ -251,7 +287,7 @@ def entity_rows(s: Any, scale: Any, entity: int, silence: float, rows: Any) -> i
         size += scale.classes + 1
         activity = 0.0
         for each in range(TRACKED):
-            activity += s.profile[slot, role, 1, each]
+            activity += s.profile[slot, role, SLOW, each]
         rows[5 + role] = size + known * octave(activity)
         size += OCTAVES
     alike = 0
@@ -270,20 +306,32 @@ def entity_rows(s: Any, scale: Any, entity: int, silence: float, rows: Any) -> i
 @kernel
 def entity_dense(s: Any, scale: Any, entity: int, silence: float, out: Any) -> None:
     """Describe what an entity has lately done and undergone."""
-    slot, at = entity % CAST, 0
+    slot, at, known = entity % CAST, 0, f32(not entity & CAST)
     for role in range(2):
-        age = (s.clock + silence - s.seen[slot, role]) / scale.pace
-        for life in range(2):
-            kept = np.float32(0 if entity & CAST else math.exp(-min(age / LIVES[life], 30.0)))
-            for each in range(TRACKED + TRAITS):
-                if each < TRACKED:
-                    count = s.profile[slot, role, life, each] * kept
-                else:
-                    count = s.amounts[slot, role, life, each - TRACKED] * kept * np.float32(4)
-                out[at + each] = count
-            at += TRACKED + TRAITS
+        age = max(0.0, s.clock + silence - s.seen[slot, role]) / scale.pace
+        for trace in range(TRACES):
+            kept, values = known * _kept(age, trace), s.profile[slot, role, trace]
+            if trace == LATEST:  # its cube is the same with a third of the life
+                for each in range(TRACKED):
+                    value = values[each] * kept
+                    out[np.uint64(at + each)] = f32(2) * value
+                    out[np.uint64(at + TRACKED + each)] = f32(2) * value * value * value
+                at += 2 * TRACKED
+                continue
+            for each in range(TRACKED):
+                out[np.uint64(at + each)] = _squash(values[each] * kept)
+            at += TRACKED
+            for each in range(TRAITS if trace <= SLOW else 0):
+                out[at] = _squash(s.amounts[slot, role, trace, each] * kept * f32(4))
+                out[at + 1] = s.levels[slot, role, trace, each] * known * f32(2)
+                at += 2
     for each in range(at):
-        out[each] = np.float32(3) * out[each] / (out[each] + np.float32(2) + np.sqrt(out[each]))
+        out[each] = max(out[each] - FAINT, f32(0))
+
+
+@helper
+def _squash(count: Any) -> Any:
+    return f32(3) * count / (count + f32(2) + np.sqrt(count))
 
 
 @kernel

@@ -16,7 +16,7 @@ from drillkit.learn._neural import _layout as layout
 from drillkit.learn._neural._examples import Examples
 from drillkit.learn._neural._fit_heads import HeadTrainer
 from drillkit.learn._neural._fit_members import fit_member
-from drillkit.learn._neural._layout import MEMBERS, SUMMARY, UNITS
+from drillkit.learn._neural._layout import HEADS, MEMBERS, SUMMARY, UNITS
 from drillkit.learn._neural._nets import CONTEXT_SCALE, ChanceHead, Member, WaitHead, WhoHead
 from drillkit.learn._neural._network import record, table_sizes, unrecord
 from drillkit.learn._neural._queries import draw, entity_ids, first_matches
@@ -32,19 +32,11 @@ class Fitted:
     members: list[Member]
     wait: WaitHead
     who: WhoHead
-    chance: ChanceHead
+    chance: list[ChanceHead]
 
     def arrays(self) -> Arrays:
-        chance, wait, who = self.chance, self.wait, self.who
-        biases = (chance.base + chance.shift).permute(1, 2, 0)
-        tensors = {
-            "head.summary": chance.context.weight.T[:SUMMARY] * CONTEXT_SCALE,
-            "head.dense": chance.context.weight.T[SUMMARY:] * CONTEXT_SCALE,
-            "head.entity": chance.entity,
-            "head.silence": chance.silence,
-            "head.pair": chance.pair,
-            "chance.tables": chance.tables,
-            "chance.outs": torch.cat([chance.weights(), biases], -1),
+        wait, who = self.wait, self.who
+        tensors = _chance_tensors(self.chance) | {
             "wait.context": wait.context.weight,
             "wait.given": wait.given,
             "wait.out": wait.out.weight,
@@ -61,6 +53,21 @@ class Fitted:
 
 def _plain(tensors: dict[str, Tensor]) -> dict[str, NDArray[Any]]:
     return {name: each.detach().cpu().contiguous().numpy() for name, each in tensors.items()}
+
+
+def _chance_tensors(heads: list[ChanceHead]) -> dict[str, Tensor]:
+    """Lay the heads side by side, with one output layer that averages their logits."""
+    context = torch.cat([each.context.weight for each in heads]).T * CONTEXT_SCALE
+    biases = torch.stack([each.base + each.shift for each in heads]).sum(0).permute(1, 2, 0)
+    return {
+        "head.summary": context[:SUMMARY],
+        "head.dense": context[SUMMARY:],
+        "head.entity": torch.cat([each.entity for each in heads], -1),
+        "head.silence": torch.cat([each.silence for each in heads], -1),
+        "head.pair": torch.cat([each.pair for each in heads], -1),
+        "chance.tables": torch.cat([each.tables for each in heads], -1),
+        "chance.outs": torch.cat([*(each.weights() for each in heads), biases], -1) / HEADS,
+    }
 
 
 def _member_arrays(members: list[Member]) -> Arrays:
@@ -110,7 +117,7 @@ def fit(corpus: Corpus, schema: Schema, seed: int, progress: Progress) -> Fitted
     folds = examples.folds(rng)
     with _torch_for(int(rng.integers(2**62))) as device:
         members = [
-            fit_member(examples, folds == each, rng, device, stage(0.23 * each, 0.22))
+            fit_member(examples, folds == each, rng, device, stage(0.18 * each, 0.17))
             for each in range(MEMBERS)
         ]
         arrays, ids = _member_arrays(members), entity_ids(corpus)
@@ -118,12 +125,10 @@ def fit(corpus: Corpus, schema: Schema, seed: int, progress: Progress) -> Fitted
         kept, queries, casts = draw(examples, ids, model, rng)
         size = table_sizes(examples.scales)[1]
         heads = HeadTrainer(examples, kept, folds == 0, rng, device)
-        # One odd session in a fold would stop `chance` long before it has learned the rare types.
-        hazards = replace(heads, held_out=examples.stretches(rng))
-        return Fitted(
-            examples,
-            members,
-            heads.wait(stage(0.7, 0.04)),
-            heads.who(casts, size, stage(0.75, 0.04)),
-            hazards.chance(queries, first_matches(examples, ids, queries), size, stage(0.8, 0.19)),
-        )
+        wait, who = heads.wait(stage(0.55, 0.04)), heads.who(casts, size, stage(0.6, 0.04))
+        answers, chance = first_matches(examples, ids, queries), []
+        for each in range(HEADS):
+            # One odd session in a fold would stop these long before they learn the rare types.
+            heads = replace(heads, held_out=examples.stretches(rng))
+            chance.append(heads.chance(queries, answers, size, stage(0.65 + 0.17 * each, 0.16)))
+        return Fitted(examples, members, wait, who, chance)

@@ -49,6 +49,7 @@ class HeadTrainer:
         rounds: int,
         rate: float = 6e-3,
         decay: float = 0.1,
+        least_steps: int = 25,
     ) -> Net:
         """Train on examples that belong to these rows. `loss` takes their indices."""
         if not len(rows):
@@ -62,7 +63,7 @@ class HeadTrainer:
             net.to(self.device),
             lambda net: loss(net, self.rng.choice(training, batch)),
             lambda net: torch.stack([loss(net, part) for part in parts]).mean(),
-            steps=int(np.clip(len(training) // batch, 25, 120)),
+            steps=int(np.clip(len(training) // batch, least_steps, 120)),
             rounds=rounds,
             rate=rate,
             decay=decay,
@@ -126,7 +127,15 @@ class HeadTrainer:
 
         net = ChanceHead(table_size, base)
         return self._fit(
-            net, loss, queries.row, progress, batch=256, rounds=16, rate=5e-3, decay=0.4
+            net,
+            loss,
+            queries.row,
+            progress,
+            batch=256,
+            rounds=12,
+            rate=5e-3,
+            decay=0.4,
+            least_steps=12,
         )
 
 

@@ -15,12 +15,8 @@ from drillkit.learn._neural._layout import (
     ACTOR,
     CAST,
     CLASS,
-    DENSE,
-    ENTITY_DENSE,
-    ENTITY_ROWS,
     HEAD,
     SHORTLIST,
-    SUMMARY,
     TRACKED,
 )
 
@@ -34,30 +30,32 @@ MOST_SHIFT = 1.5  # of the log of a rate
 
 
 @helper
-def _context(s: Any, scale: Any, head: Any, silence: float, units: Any) -> None:
+def _context(s: Any, scale: Any, head: Any, silence: float, room: Any) -> None:
+    """Fill the units of mode 0."""
+    units = room.units[0]
     low, part = locate(scale.silences, scale.silence_count, silence)
     if silence > 0 and low == 0:  # the first knot is for no silence at all
         low, part = 1, 0.0
     for j in range(HEAD):
         units[j] = f32(1 - part) * head.silence[low, j] + f32(part) * head.silence[low + 1, j]
-    add_product(units, HEAD, s.summary, 0, head.summary, 0, SUMMARY)
-    add_product(units, HEAD, s.dense, 0, head.dense, 0, DENSE)
+    add_product(units, HEAD, s.summary, head.summary, room)
+    add_product(units, HEAD, s.dense, head.dense, room)
 
 
 @helper
 def _name(
-    s: Any, scale: Any, head: Any, tables: Any, role: int, entity: int, silence: float, units: Any
+    s: Any, scale: Any, head: Any, tables: Any, role: int, entity: int, silence: float, room: Any
 ) -> None:
     """Fill the units of a role's mode from those of mode 0."""
-    rows, dense, own = np.empty(ENTITY_ROWS, np.int16), np.empty(ENTITY_DENSE, f32), units[1 + role]
+    rows, dense, own = room.entity_rows, room.entity_dense, room.units[1 + role]
     entity_rows(s, scale, entity, silence, rows)
     entity_dense(s, scale, entity, silence, dense)
     for j in range(HEAD):
-        own[j] = units[0, j]
+        own[j] = room.units[0, j]
     for row in rows:
         for j in range(HEAD):
             own[j] += tables[role, row, j]
-    add_product(own, HEAD, dense, 0, head.entity[role], 0, ENTITY_DENSE)
+    add_product(own, HEAD, dense, head.entity[role], room)
 
 
 @helper
@@ -89,6 +87,7 @@ def hazard(
     heads: Any,
     tables: Any,
     outs: Any,
+    rooms: Any,
     code: int,
     within: float,
     silence: float,
@@ -96,8 +95,9 @@ def hazard(
     target: int,
 ) -> float:
     """Return the total hazard of a class up to a horizon. Naming an entity never raises it."""
-    s, scale, head, units = states[0], scales[0], heads[0], np.empty((4, HEAD), f32)
-    _context(s, scale, head, silence, units[0])
+    s, scale, head, room = states[0], scales[0], heads[0], rooms[0]
+    units = room.units
+    _context(s, scale, head, silence, room)
     least = math.inf
     for mode in range(4):
         if (mode & 1 and actor < 0) or (mode & 2 and target < 0):
@@ -107,19 +107,19 @@ def hazard(
             for j in range(HEAD):
                 units[3, j] = units[1, j] + units[2, j] - units[0, j] + head.pair[row, j]
         elif mode:
-            _name(s, scale, head, tables, mode - 1, actor if mode == 1 else target, silence, units)
+            _name(s, scale, head, tables, mode - 1, actor if mode == 1 else target, silence, room)
         least = min(least, _hazard(s, scale, outs, code, mode, units, within))
     return least
 
 
 @kernel
-def calibrate(states: Any, scales: Any, heads: Any, tables: Any, outs: Any) -> None:
+def calibrate(states: Any, scales: Any, heads: Any, tables: Any, outs: Any, rooms: Any) -> None:
     """Check the head against the event just taken in.
 
     Now and then the stream asks itself about every common class and recent entity. When the
     horizon has passed, each rate is shifted toward how many of those events really came.
     """
-    s, scale = states[0], scales[0]
+    s, scale, room = states[0], scales[0], rooms[0]
     if s.checking and s.clock <= s.due:
         _note(s)
         return
@@ -132,8 +132,7 @@ def calibrate(states: Any, scales: Any, heads: Any, tables: Any, outs: Any) -> N
     nearest = locate(scale.horizons, scale.horizon_count, span)[0]
     within = scale.horizons[max(1, nearest)]
     s.due = s.clock + within * (1 + 1e-6)
-    units = np.empty((4, HEAD), f32)
-    _context(s, scale, heads[0], 0.0, units[0])
+    _context(s, scale, heads[0], 0.0, room)
     for mode in range(3):
         for rank in range(min(s.present, SHORTLIST) if mode else 1):
             slot = i64(s.order[rank] if mode else 0)
@@ -141,10 +140,10 @@ def calibrate(states: Any, scales: Any, heads: Any, tables: Any, outs: Any) -> N
                 if not s.last_class[slot, mode - 1]:
                     continue
                 _name(
-                    s, scale, heads[0], tables, mode - 1, slot + 2 * CAST * s.name[slot], 0.0, units
+                    s, scale, heads[0], tables, mode - 1, slot + 2 * CAST * s.name[slot], 0.0, room
                 )
             for code in range(min(len(outs), TRACKED)):
-                total = _hazard(s, scale, outs, code, mode, units, within)
+                total = _hazard(s, scale, outs, code, mode, room.units, within)
                 if total > SURE:
                     continue
                 s.excess[mode, code] += math.expm1(-total)

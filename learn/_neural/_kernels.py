@@ -10,7 +10,6 @@ from drillkit.learn._neural._jit import helper, i64, kernel
 from drillkit.learn._neural._layout import (
     CAST,
     CLASS,
-    DENSE,
     ENTITY_ROWS,
     GROUPS,
     MEMBERS,
@@ -20,7 +19,7 @@ from drillkit.learn._neural._layout import (
     WIDTH,
 )
 
-f32 = np.float32
+f32, u64 = np.float32, np.uint64  # an unsigned index needs no check for counting from the end
 FLOOR = 1e-9  # every class keeps this much chance
 BIAS_RATE = f32(4)  # how much faster than a weight a bias learns
 RETURN = f32(5e-4)  # the share of what a stream has learned that each event undoes
@@ -41,56 +40,63 @@ def _sigmoid(x: Any) -> Any:
     return f32(0.5) + f32(0.5) * tanh(f32(0.5) * x)
 
 
-@kernel
-def add_product(out: Any, width: int, x: Any, start: int, w: Any, first: int, count: int) -> None:
-    """Add x[start:][:count] @ w[first:][:count] to `out`. The count is a multiple of 4."""
-    for step in range(count // 4):
-        at, row = np.uint64(start + 4 * step), np.uint64(first + 4 * step)
-        one, two, three = np.uint64(1), np.uint64(2), np.uint64(3)
-        a, b, c, d = x[at], x[at + one], x[at + two], x[at + three]
-        if max(a, b, c, d) > 1e-4 or min(a, b, c, d) < 0:
-            for j in range(width):
-                out[j] += (
-                    a * w[row, j]
-                    + b * w[row + one, j]
-                    + c * w[row + two, j]
-                    + d * w[row + three, j]
-                )
+@helper
+def add_rows(out: Any, width: int, table: Any, rows: Any, weights: Any, count: int) -> None:
+    """Add weighted rows of a table to `out`, four at a time. The lists need room for 3 more."""
+    for each in range(count, count + 3):
+        rows[u64(each)], weights[u64(each)] = 0, 0
+    for at in range(0, count, 4):
+        p, q, r, t = rows[u64(at)], rows[u64(at + 1)], rows[u64(at + 2)], rows[u64(at + 3)]
+        a, b = weights[u64(at)], weights[u64(at + 1)]
+        c, d = weights[u64(at + 2)], weights[u64(at + 3)]
+        for j in range(width):
+            out[j] += a * table[p, j] + b * table[q, j] + c * table[r, j] + d * table[t, j]
 
 
 @helper
-def advance(s: Any, scale: Any, net: Any, table: Any) -> None:
+def add_product(out: Any, width: int, x: Any, table: Any, room: Any) -> None:
+    """Add x @ table to `out`. Reading the table is what takes time, so skip rows where x is 0."""
+    count = 0
+    for row in range(len(x)):
+        room.rows[u64(count)], room.weights[u64(count)] = row, x[row]
+        count += x[row] != 0
+    add_rows(out, width, table, room.rows, room.weights, count)
+
+
+@helper
+def advance(s: Any, scale: Any, net: Any, table: Any, room: Any) -> None:
     """Take in `s.event`, and bring `s.summary` up to date."""
     take_in(s, scale)
+    count = 0
+    for each in range(s.used):
+        room.rows[u64(count)], room.weights[u64(count)] = s.rows[each], s.weights[each]
+        count += s.weights[each] != 0
     for j in range(WIDTH):
         s.summary[j] = net.dense_bias[j]
-    for each in range(s.used):
-        row, weight = np.uint32(s.rows[each]), s.weights[each]
-        if weight:
-            for j in range(WIDTH):
-                s.summary[j] += weight * table[row, j]
-    add_product(s.summary, WIDTH, s.dense, 0, net.dense, 0, DENSE)
+    add_rows(s.summary, WIDTH, table, room.rows, room.weights, count)
+    add_product(s.summary, WIDTH, s.dense, net.dense, room)
     for j in range(WIDTH):
         s.summary[j] = max(s.summary[j], f32(0))
     for member in range(MEMBERS):
         at = member * UNITS
         for j in range(4 * UNITS):
-            s.gates[j] = net.lstm_bias[member, j]
-        add_product(s.gates, 4 * UNITS, s.summary, at, net.lstm[member], 0, UNITS)
-        add_product(s.gates, 4 * UNITS, s.summary, WIDTH + at, net.lstm[member], UNITS, UNITS)
+            room.gates[j] = net.lstm_bias[member, j]
         for j in range(UNITS):
-            cell = _sigmoid(s.gates[UNITS + j]) * s.cells[at + j]
-            cell += _sigmoid(s.gates[j]) * tanh(s.gates[2 * UNITS + j])
+            room.inputs[j], room.inputs[UNITS + j] = s.summary[at + j], s.summary[WIDTH + at + j]
+        add_product(room.gates, 4 * UNITS, room.inputs, net.lstm[member], room)
+        for j in range(UNITS):
+            cell = _sigmoid(room.gates[UNITS + j]) * s.cells[at + j]
+            cell += _sigmoid(room.gates[j]) * tanh(room.gates[2 * UNITS + j])
             s.cells[at + j] = cell
-            s.summary[WIDTH + at + j] = _sigmoid(s.gates[3 * UNITS + j]) * tanh(cell)
+            s.summary[WIDTH + at + j] = _sigmoid(room.gates[3 * UNITS + j]) * tanh(cell)
 
 
 @kernel
-def observe(states: Any, scales: Any, nets: Any, table: Any, out: Any) -> float:
+def observe(states: Any, scales: Any, nets: Any, table: Any, out: Any, rooms: Any) -> float:
     """Take in the state's event and forecast the next. Return the chance that its class had."""
     s, net, classes = states[0], nets[0], len(out)
     chance = s.chances[max(0, int(s.event[CLASS]))]
-    advance(s, scales[0], net, table)
+    advance(s, scales[0], net, table, rooms[0])
     top, total = -math.inf, 0.0
     for code in range(classes):
         logit = out[code, SUMMARY]

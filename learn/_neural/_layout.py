@@ -21,13 +21,16 @@ SILENCES = 16  # points on the scale of silence
 MEMBERS = 3  # networks, whose logits are averaged
 UNITS = 32  # in each
 WIDTH = MEMBERS * UNITS
-GROUPS = 5  # of running counts
+GROUPS = 6  # of numbers that say how common or recent each class is
 DENSE = GROUPS * TRACKED
 SUMMARY = 2 * WIDTH  # every network's input layer, then every network's LSTM output
-HEAD = 64  # units of the head that answers `chance`
+HEADS = 2  # that answer `chance`; their logits are averaged
+HEAD_UNITS = 48  # in each
+HEAD = HEADS * HEAD_UNITS
 SPARSE = 32 + 6 * COLUMNS + TRAITS  # the most rows of the embedding table for one event
 ENTITY_ROWS = 9 + TRAITS
-ENTITY_DENSE = 4 * (TRACKED + TRAITS)
+TRACES = 4  # of what an entity has done or undergone
+ENTITY_DENSE = 2 * ((TRACES + 1) * TRACKED + 4 * TRAITS)
 PAIR_ROWS = 8 << TRAITS
 OUT = SUMMARY + 16  # a row of the output layer: its weights, its bias, and padding
 
@@ -35,6 +38,7 @@ OUT = SUMMARY + 16  # a row of the output layer: its weights, its bias, and padd
 # NOBODY, or its slot, plus CAST if it is new there, plus 2 * CAST times its name's code.
 TIME, CLASS, ACTOR, TARGET, FIELDS = range(5)
 NOBODY = -1
+FAST, SLOW, LATEST, WEIGHED = range(TRACES)
 ABSENT, UNKNOWN, FIRST_CODE = range(3)  # codes of text; -1 - slot stands for one of the cast
 
 SCALES = np.dtype(
@@ -67,10 +71,10 @@ STATE = np.dtype(
         ("checks", "<i8"),  # of `chance`, begun in this session
         ("chances", "<f8", (CLASSES,)),
         ("summary", "<f4", (SUMMARY,)),
-        ("gates", "<f4", (4 * UNITS,)),
         ("cells", "<f4", (WIDTH,)),
         ("dense", "<f4", (DENSE,)),
         ("rates", "<f4", (3, TRACKED)),
+        ("recency", "<f4", (TRACKED,)),  # 1 as a class occurs, falling with time; 0 for never
         ("followers", "<f4", (TRACKED, TRACKED)),
         ("rows", "<i4", (SPARSE,)),
         ("weights", "<f4", (SPARSE,)),
@@ -93,8 +97,25 @@ STATE = np.dtype(
         ("name", "<i4", (CAST,)),
         ("partner", "<i4", (CAST,)),
         ("traits", "<i4", (CAST, TRAITS)),
-        ("profile", "<f4", (CAST, 2, 2, TRACKED)),  # counts by class, fading fast and slowly
-        ("amounts", "<f4", (CAST, 2, 2, TRAITS)),  # the same for sums of numeric columns
+        # Traces by class, which fade: counts FAST and SLOW, the LATEST event alone, and events
+        # WEIGHED by the first numeric column.
+        ("profile", "<f4", (CAST, 2, TRACES, TRACKED)),
+        ("amounts", "<f4", (CAST, 2, 2, TRAITS)),  # sums of numeric columns, FAST and SLOW
+        ("levels", "<f4", (CAST, 2, 2, TRAITS)),  # how high their latest values were, and how low
+    ],
+    align=True,
+)
+
+# Where a kernel works things out. Nothing here outlasts a call.
+ROOM = np.dtype(
+    [
+        ("gates", "<f4", (4 * UNITS,)),
+        ("inputs", "<f4", (2 * UNITS,)),
+        ("units", "<f4", (4, HEAD)),  # by mode
+        ("entity_dense", "<f4", (ENTITY_DENSE,)),
+        ("rows", "<u4", (max(SPARSE, DENSE, SUMMARY, ENTITY_DENSE) + 3,)),
+        ("weights", "<f4", (max(SPARSE, DENSE, SUMMARY, ENTITY_DENSE) + 3,)),
+        ("entity_rows", "<i2", (ENTITY_ROWS,)),
     ],
     align=True,
 )

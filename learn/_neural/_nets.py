@@ -13,7 +13,7 @@ from drillkit.learn._neural._layout import (
     DENSE,
     ENTITY_DENSE,
     GROUPS,
-    HEAD,
+    HEAD_UNITS,
     PAIR_ROWS,
     SILENCES,
     SUMMARY,
@@ -75,9 +75,9 @@ class WaitHead(nn.Module):
 
     def __init__(self, classes: int, waits: int) -> None:
         super().__init__()
-        self.context = nn.Linear(SUMMARY + DENSE, HEAD, bias=False)
-        self.given = _table(classes + 1, HEAD)  # the last row is for any class
-        self.out = nn.Linear(HEAD, waits)
+        self.context = nn.Linear(SUMMARY + DENSE, 2 * UNITS, bias=False)
+        self.given = _table(classes + 1, 2 * UNITS)  # the last row is for any class
+        self.out = nn.Linear(2 * UNITS, waits)
 
     def forward(self, context: Tensor, given: Tensor) -> Tensor:
         units = self.context(drop(context, 0.1, self.training))
@@ -118,17 +118,17 @@ class ChanceHead(nn.Module):
         super().__init__()
         _, classes, horizons = base.shape
         self.base = nn.Buffer(base)  # by mode, class and horizon: the logits of the whole log
-        self.context = nn.Linear(SUMMARY + DENSE, HEAD, bias=False)
-        self.silence = _table(SILENCES + 1, HEAD)
-        self.tables = _table(2, table_size, HEAD)
-        self.entity = _table(2, ENTITY_DENSE, HEAD)
-        self.pair = _table(PAIR_ROWS, HEAD)
+        self.context = nn.Linear(SUMMARY + DENSE, HEAD_UNITS, bias=False)
+        self.silence = _table(SILENCES + 1, HEAD_UNITS)
+        self.tables = _table(2, table_size, HEAD_UNITS)
+        self.entity = _table(2, ENTITY_DENSE, HEAD_UNITS)
+        self.pair = _table(PAIR_ROWS, HEAD_UNITS)
         self.shift = nn.Parameter(torch.zeros_like(base))
         # Neighbouring horizons share most of their weights, so that rare classes need fewer cases.
         places = torch.linspace(0, 1, horizons)[:, None]
         bumps = (1 - 3 * (places - torch.linspace(0, 1, 4)).abs()).relu()
         self.basis = nn.Buffer(torch.cat([places * 0 + 0.5, bumps, torch.eye(horizons) / 2], 1))
-        self.out = nn.Parameter(torch.zeros(classes, horizons + 5, HEAD))
+        self.out = nn.Parameter(torch.zeros(classes, horizons + 5, HEAD_UNITS))
 
     def weights(self) -> Tensor:
         return self.basis @ self.out

@@ -104,7 +104,8 @@ def draw(
     casts = Casts(row, rng.integers(2, size=len(row)), places, row * 0, row * 0)
     found = Kept(kept, np.zeros((len(kept), layout.SUMMARY), np.float32)), queries, casts
     state, blank = np.zeros(1, layout.STATE), np.zeros(1, layout.STATE)
-    head_features(state, blank, model, examples.encoded, ids, int(rng.integers(2**31)), *found)
+    room, seed = layout.blank(layout.ROOM, 1), int(rng.integers(2**31))
+    head_features(state, blank, room, model, examples.encoded, ids, seed, *found)
     return found
 
 

@@ -66,6 +66,7 @@ def _pick(s: Any, owners: Any, role: int, other: int, name: int) -> tuple[int, i
 def head_features(
     states: Any,
     blank: Any,
+    rooms: Any,
     model: Any,
     encoded: Any,
     ids: Any,
@@ -81,7 +82,7 @@ def head_features(
     next_kept = query = cast = 0
     for at in range(len(encoded)):
         _load(states, blank, encoded[at])
-        advance(s, scale, net, table)
+        advance(s, scale, net, table, rooms[0])
         for role in range(2):
             if s.last[1 + role] >= 0:
                 owners[s.last[1 + role]] = ids[at, role]

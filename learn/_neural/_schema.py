@@ -163,11 +163,13 @@ class Encoder:
         for key in self._numerics:
             values.append(get(key, math.nan))
         for key, codes in self._texts:
-            try:
-                values.append(codes[get(key)])
-            except (KeyError, TypeError):
-                text = as_text(get(key))
-                values.append(codes.get(text, -1 - cast[text] % CAST if text in cast else UNKNOWN))
+            text = get(key)
+            if text is not None and type(text) is not str:
+                text = as_text(text)
+            if text in codes:
+                values.append(codes[text])
+            else:
+                values.append(-1 - cast[text] % CAST if text in cast else UNKNOWN)
         try:
             self._pack(buffer, at, event.time, code, actor, target, *values)
         except (struct.error, OverflowError):

@@ -9,6 +9,7 @@ import base64
 import hashlib
 import math
 from collections.abc import Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,9 +17,7 @@ import numpy as np
 from drillkit import Event, FormatError
 from drillkit.learn._answers import Candidates, Forecast
 from drillkit.learn._counts import CountsStream
-from drillkit.learn._neural import _kernels as kernels
-from drillkit.learn._neural._hazards import calibrate, hazard
-from drillkit.learn._neural._layout import CAST, NOBODY, STATE, UNKNOWN, blank
+from drillkit.learn._neural._layout import CAST, NOBODY, ROOM, STATE, UNKNOWN, blank
 from drillkit.learn._neural._network import Network, State, aligned
 from drillkit.learn._stream import Stream
 from drillkit.learn._waits import Waits
@@ -56,49 +55,57 @@ class NeuralStream(Stream):
         self._state, self._cast = state, cast
         self._event = state["event"][0].data.cast("B")
         self._chances = state["chances"][0, : len(self._out)].data.cast("B").cast("d")
-        self._arguments = (state, *self._network.fixed, self._out)
+        network, room = self._network, blank(ROOM, 1)
+        self._advance = partial(network.observe, state, *network.fixed, self._out, room)
+        self._hazard = partial(network.hazard, state, *network.head, room)
+        self._calibrate = partial(network.calibrate, state, *network.head, room)
 
     def _observe(self, event: Event) -> float:
         code = self._encoder.write(event, self._cast, self._event)
         if self._counts is not None:
             return self._observe_with(self._counts, event, code)
-        chance = kernels.observe(*self._arguments)
+        chance = self._advance()
         if code == self._encoder.other:
             chance *= self._model._rare.get(event.type, self._model._unseen)
         return chance
 
     def _observe_with(self, counts: CountsStream, event: Event, code: int) -> float:
-        others = self._others(counts.predict()) if code == self._encoder.other else 0.0
+        others = self._others(counts._forecast()) if code == self._encoder.other else 0.0
         counted = counts._observe(event)
         if self._learn:
-            kernels.learn(self._state, self._out, self._network.out, RATE)
-        own = kernels.observe(*self._arguments) * (counted / others if others else 1.0)
+            self._network.learn(self._state, self._out, self._network.out, RATE)
+        own = self._advance() * (counted / others if others else 1.0)
         say = self._say
         chance = (1 - say) * own + say * counted
         if self._learn:
-            calibrate(self._state, *self._network.head)
+            self._calibrate()
             say += SAY_RATE * (say * counted / chance - say)
             self._say = min(max(say, LEAST_SAY), 1 - LEAST_SAY)
         return min(chance, 1.0)
 
-    def _others(self, counted: Forecast) -> float:
+    def _others(self, counted: dict[str, float]) -> float:
         """Return the chance that the counts give the types that have no class of their own."""
-        return 1 - math.fsum(map(counted.types.__getitem__, self._classes))
+        return 1 - math.fsum(map(counted.__getitem__, self._classes))
 
     def predict(self) -> Forecast:
+        if self._counts is not None:
+            return Forecast(self._mixed(self._counts._forecast()))
         types = self._network.blank_forecast.copy()  # quicker than growing a new dict
         types.update(zip(self._classes, self._chances))  # noqa: B905 (leaves out the last class)
-        if self._counts is not None:
-            counted, say = self._counts.predict(), self._say
-            rest = say + (1 - say) * self._chances[-1] / self._others(counted)
-            types = {
-                name: say * each + (1 - say) * types[name] if name in types else rest * each
-                for name, each in counted.types.items()
-            }
-        elif self._model._rare:
+        if self._model._rare:
             other = self._chances[-1]
             types |= {name: share * other for name, share in self._model._rare.items()}
         return Forecast(types)
+
+    def _mixed(self, counted: dict[str, float]) -> dict[str, float]:
+        """Mix the networks' forecast into that of the counts, which may be changed."""
+        say, types = self._say, counted
+        if len(counted) > len(self._classes):
+            rest = say + (1 - say) * self._chances[-1] / self._others(counted)
+            types = {name: rest * each for name, each in counted.items()}
+        for name, own in zip(self._classes, self._chances, strict=False):
+            types[name] = own + say * (counted[name] - own)
+        return types
 
     def _entity(self, name: str | None) -> int:
         if name is None:
@@ -129,8 +136,7 @@ class NeuralStream(Stream):
             if self._counts is not None:
                 return self._counts._chance(name, within, silence, actor, target)
             code, share = self._encoder.other, self._model._rare.get(name, self._model._unseen)
-        entities = self._entity(actor), self._entity(target)
-        total = hazard(self._state, *self._network.head, code, within, silence, *entities)
+        total = self._hazard(code, within, silence, self._entity(actor), self._entity(target))
         return -math.expm1(-total * share)
 
     def _part(self) -> None:

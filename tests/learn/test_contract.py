@@ -2,6 +2,7 @@
 
 import json
 import math
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -170,6 +171,11 @@ def test_a_loaded_model_forecasts_as_the_saved_one(model, tmp_path):
     loaded, names = load(tmp_path / "play.model"), [*combos(50, 99), "new", "jab"]
     assert (loaded.kind, loaded.types) == (model.kind, ("duck", "hook", "jab", "kick", "step"))
     assert feed(loaded.stream(), names) == feed(model.stream(), names)
+
+
+def test_a_model_can_be_handed_to_another_process(model):
+    names = combos(20, 99)
+    assert feed(pickle.loads(pickle.dumps(model)).stream(), names) == feed(model.stream(), names)
 
 
 def test_a_seed_reproduces_the_model_and_progress_reaches_its_end(kind, tmp_path):

@@ -43,7 +43,7 @@ def test_the_kernels_agree_with_torch():
         found.append([stream.predict().types[name] for name in schema.classes])
         stream.observe(event)
     examples, state = nets.examples, stream._state
-    for net in (*nets.members, nets.wait, nets.who, nets.chance):
+    for net in (*nets.members, nets.wait, nets.who, *nets.chance):
         net.cpu().requires_grad_(False)
 
     def batch(*values):
@@ -76,9 +76,8 @@ def test_the_kernels_agree_with_torch():
         silence_weights(examples.scales, np.array([1.5]))[0],
         pair_row(state[0], *entities),
     )
-    logits = torch.cat(
-        [nets.chance(*batch(context, silence, m, rows, dense, pair)) for m in range(4)]
-    )
+    modes = [batch(context, silence, mode, rows, dense, pair) for mode in range(4)]
+    logits = torch.cat([sum(net(*each) for net in nets.chance) / layout.HEADS for each in modes])
     expected = (1 - (-logits[:, code]).sigmoid().cumprod(-1)).min(0).values
     now = corpus.sessions[0][-1].time + 1.5
     found = [stream.chance("hit", within=each, now=now, **names) for each in examples.horizons]
