@@ -28,7 +28,7 @@ def demo(
     what: Annotated[
         str,
         typer.Argument(
-            metavar="[DRILL]", help="fire, restaurant, or your own drill's file or folder."
+            metavar="DRILL", help="fire, restaurant, or your own drill's file or folder."
         ),
     ] = "fire",
     *,

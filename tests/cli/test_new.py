@@ -69,6 +69,26 @@ def test_the_web_starter_is_played_by_keyboard_for_a_grade(cli, demo, page, tmp_
     assert errors == []
 
 
+def test_another_sites_game_can_return_but_not_launch(cli, demo, page, site, tmp_path):
+    cli("new", tmp_path / "leak")
+    started = demo("leak", "--game", site(tmp_path / "leak", host="localhost"))
+    page.goto(started.url)
+    page.get_by_role("button", name="Play").click()
+    page.get_by_role("button", name="Start round 1").click()
+    expect(page.locator("#alarm")).to_be_visible()
+    game_url = page.url
+    with page.expect_navigation() as returned:
+        page.evaluate("url => { location = url }", started.url)
+    assert returned.value.status == 200
+
+    page.goto(game_url)
+    form = f'<form method="post" action="{started.course}/launch">'
+    page.set_content(f'{form}<button name="user" value="instructor">Go</button></form>')
+    with page.expect_navigation() as posted:
+        page.get_by_role("button").click()
+    assert posted.value.status == 403
+
+
 def test_the_python_starter_pairs_by_code_for_a_grade(cli, demo, tmp_path):
     cli("new", tmp_path / "leak", "--game", "python")
     started = demo("leak")
