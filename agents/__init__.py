@@ -1,5 +1,6 @@
 """Characters that plan, perceive, talk to their surroundings and act ahead."""
 
+from drillkit._searching import SearchStatus
 from drillkit.agents._anticipation import Anticipation
 from drillkit.agents._chart import State, StateChart, Transition
 from drillkit.agents._composites import Parallel, Selector, Sequence
@@ -18,7 +19,7 @@ from drillkit.agents._perception._sight import ExposureSight, LineOfSight, Rende
 from drillkit.agents._perception._target import Target
 from drillkit.agents._scene import Scene
 from drillkit.agents._script import Script
-from drillkit.agents._search import Plan, PlanSearch, SearchLimitError, SearchStatus
+from drillkit.agents._search import Plan, PlanSearch, SearchLimitError
 from drillkit.agents._status import Status
 from drillkit.agents._tokens import ScriptError
 from drillkit.agents._tree import Action, BehaviourTree, Condition, Node, Wait

@@ -6,13 +6,14 @@ from typing import Any, ClassVar
 
 from drillkit import DrillkitError, InputError
 from drillkit._errors import suggestion
+from drillkit._searching import SearchStatus
 from drillkit.agents._chart import StateChart, Transition
 from drillkit.agents._clock import bad_step
 from drillkit.agents._counts import check_count
 from drillkit.agents._machine import StateMachine
 from drillkit.agents._operator import Operator, Value
 from drillkit.agents._script import Goal, Script
-from drillkit.agents._search import LIMIT, PlanSearch, SearchStatus
+from drillkit.agents._search import LIMIT, PlanSearch
 from drillkit.agents._status import FAILURE, SUCCESS, Status, as_status
 
 
@@ -175,7 +176,7 @@ class Executor:
                 self.replan()
             else:
                 self._machine.send("interrupted" if self._interrupted() else "found")
-        elif status is not SearchStatus.SEARCHING:
+        elif status is not SearchStatus.UNFINISHED:
             self._machine.send("no plan")
 
     def _act(self, dt: float) -> None:

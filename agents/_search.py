@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from enum import StrEnum
 from functools import cached_property
 
 from drillkit import DrillkitError
+from drillkit._searching import SearchStatus
 from drillkit.agents._astar import AStar
 from drillkit.agents._bits import members
 from drillkit.agents._counts import check_count
@@ -33,20 +33,11 @@ class Plan:
     cost: float
 
 
-class SearchStatus(StrEnum):
-    """How far a search has come."""
-
-    SEARCHING = "searching"
-    FOUND = "found"
-    NO_PLAN = "no_plan"  # there is none
-    LIMIT = "limit"  # the search gave up, and there may or may not be one
-
-
 class SearchLimitError(DrillkitError):
     """A search met its limit of states before it found a plan or proved that there is none."""
 
 
-_SEARCHING, _FOUND, _NO_PLAN, _LIMIT = SearchStatus
+_UNFINISHED, _FOUND, _IMPOSSIBLE, _LIMIT = SearchStatus
 
 
 class PlanSearch:
@@ -56,7 +47,7 @@ class PlanSearch:
     """
 
     def __init__(self, problem: Problem, facts: Mapping[str, Value], limit: int) -> None:
-        self.status = _SEARCHING
+        self.status = _UNFINISHED
         self.plan: Plan | None = None
         self.nodes = 0  # the work done so far
         self._problem, self._facts, self._limit = problem, facts, check_count("limit", limit)
@@ -79,7 +70,7 @@ class PlanSearch:
     def advance(self, max_nodes: int | None = None) -> SearchStatus:
         """Search on, to the end or for at most `max_nodes` nodes, and return the status."""
         stop = None if max_nodes is None else self.nodes + check_count("max_nodes", max_nodes)
-        while self.status is _SEARCHING and self.nodes != stop:
+        while self.status is _UNFINISHED and self.nodes != stop:
             if not self._turn:
                 self._later = self._later or _turns(
                     self._problem, self._space, self._limit, self._run
@@ -95,7 +86,7 @@ class PlanSearch:
             self._turn -= done
             if run.ended:
                 self._later = None
-                self.status = _LIMIT if run.gave_up else _NO_PLAN
+                self.status = _LIMIT if run.gave_up else _IMPOSSIBLE
                 if run.steps is not None:
                     self._operators = [self._problem.operators[index] for index in run.steps]
                     names = [each.name for each in self._operators]
@@ -105,7 +96,7 @@ class PlanSearch:
     @property
     def unreachable(self) -> list[str]:
         """If there is no plan, what cannot be reached: from the goal back to the causes."""
-        return self._obstacles[0] if self.status is _NO_PLAN else []
+        return self._obstacles[0] if self.status is _IMPOSSIBLE else []
 
     @property
     def reason(self) -> str | None:
@@ -116,7 +107,7 @@ class PlanSearch:
                 "a plan; bound each number that can grow or fall for ever with a precondition, "
                 "or raise the limit"
             )
-        return self._obstacles[1] if self.status is _NO_PLAN else None
+        return self._obstacles[1] if self.status is _IMPOSSIBLE else None
 
     @cached_property
     def _obstacles(self) -> tuple[list[str], str]:

@@ -10,7 +10,7 @@ from drillkit.cli._output import JsonFlag, print_json, say
 
 app = typer.Typer(help="Try characters' planning scripts.", no_args_is_help=True)
 
-EXIT_CODES = {"found": 0, "no_plan": 1, "limit": 3}
+EXIT_CODES = {"found": 0, "impossible": 1, "limit": 3}
 
 
 @app.command()

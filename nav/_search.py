@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from enum import StrEnum
 from itertools import pairwise
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
@@ -11,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from drillkit._errors import InputError
+from drillkit._searching import SearchStatus
 from drillkit.nav._astar import FOUND, UNFINISHED, Notes, expand
 from drillkit.nav._jit import Floats
 from drillkit.nav._moves import CHORDS, KINDS, WALK, arc
@@ -22,14 +22,6 @@ if TYPE_CHECKING:
     from drillkit.nav._graph import Graph
 
 _SPARE = 4  # sets of working space that a graph keeps for its next searches
-
-
-class Status(StrEnum):
-    """Where a search stands."""
-
-    FOUND = "found"
-    IMPOSSIBLE = "impossible"
-    UNFINISHED = "unfinished"
 
 
 @dataclass(eq=False, slots=True)
@@ -59,7 +51,7 @@ class Search:
         snap: float | None,
     ) -> None:
         self.route: Route | None = None
-        self.status = Status.UNFINISHED
+        self.status = SearchStatus.UNFINISHED
         self._graph = graph
         if costs is None:
             self._weights, self._ways = graph._lengths, graph._ways
@@ -79,9 +71,9 @@ class Search:
         if not locate(
             points, clearings, cells, residents, flags, graph._sizes, places, reach, line, state
         ):
-            self._close(Status.IMPOSSIBLE)
+            self._close(SearchStatus.IMPOSSIBLE)
 
-    def advance(self, max_nodes: int | None = None) -> Status:
+    def advance(self, max_nodes: int | None = None) -> SearchStatus:
         """Look at up to `max_nodes` more waypoints, or as many as it takes."""
         if max_nodes is not None and not (isinstance(max_nodes, Integral) and max_nodes >= 0):
             raise InputError(f"max_nodes is {max_nodes!r}; give a whole number, 0 or more")
@@ -103,12 +95,12 @@ class Search:
                 self.route = _with_arcs(graph, out[:size], waypoints)
             else:
                 self.route = Route(out[:size, :3].copy(), length, ("walk",) * (size - 1), waypoints)
-            self._close(Status.FOUND)
+            self._close(SearchStatus.FOUND)
         elif found != UNFINISHED:
-            self._close(Status.IMPOSSIBLE)
+            self._close(SearchStatus.IMPOSSIBLE)
         return self.status
 
-    def _close(self, status: Status) -> None:
+    def _close(self, status: SearchStatus) -> None:
         if len(self._graph._spare) < _SPARE:
             self._graph._spare.append(self._space)
         self.status, self._space = status, None

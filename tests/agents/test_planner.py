@@ -132,7 +132,7 @@ def test_random_problems_agree_with_exhaustive_search(solved, settings, monkeypa
         search = build(facts, operators, goal).search()
         search.advance()
         if least is None:
-            assert search.status is SearchStatus.NO_PLAN, seed
+            assert search.status is SearchStatus.IMPOSSIBLE, seed
             assert search.unreachable and search.reason
             for text in [] if search.reason.endswith("reached together") else search.unreachable:
                 fact, *sign, value = text.replace("(", " ").removesuffix(")").split()
@@ -180,7 +180,7 @@ def test_slices_keep_to_their_budget_and_change_nothing():
     assert whole.plan.cost == 21 and whole.nodes > _search.HEAD_START + sum(_search.TURNS)
     for budget in (1, 37):
         sliced, frames = script.search(), 1
-        while sliced.advance(max_nodes=budget) is SearchStatus.SEARCHING:
+        while sliced.advance(max_nodes=budget) is SearchStatus.UNFINISHED:
             assert sliced.nodes == frames * budget and sliced.plan is None
             frames += 1
         assert (sliced.plan, sliced.nodes) == (whole.plan, whole.nodes)
@@ -245,7 +245,7 @@ def test_endless_numbers_give_a_plan_a_proof_or_the_limit():
 def test_no_plan_comes_with_its_cause(operators, unreachable, reason):
     world = "WorldState [ Key(false), Out(false), Coins(2) ]"
     search = Script.parse(f"NPC A [ {world} {operators} Goals [ Out(1, true) ] ]").search()
-    assert search.advance() is SearchStatus.NO_PLAN
+    assert search.advance() is SearchStatus.IMPOSSIBLE
     assert search.unreachable == unreachable
     assert search.reason == f"Out(true) cannot be reached: {reason}"
 

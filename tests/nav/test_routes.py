@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
 from drillkit import FormatError, InputError
-from drillkit.nav import Costs, Graph, Level, Status, Walker, explore
+from drillkit.nav import Costs, Graph, Level, SearchStatus, Walker, explore
 from tests.support.levels import Inspector, town
 from tests.support.outside import data
 
@@ -82,8 +82,8 @@ def test_searches_resume_side_by_side_and_tell_three_answers_apart(rooms):
     free, barred = rooms.search(WEST, EAST), rooms.search(WEST, EAST, costs=shut)
     shut.remove(doors[0])  # too late for the search under way
     answers = [(free.advance(2), barred.advance(2)) for _ in range(100)]
-    assert answers[0] == (Status.UNFINISHED, Status.UNFINISHED)
-    assert answers[-1] == (Status.FOUND, Status.IMPOSSIBLE)
+    assert answers[0] == (SearchStatus.UNFINISHED, SearchStatus.UNFINISHED)
+    assert answers[-1] == (SearchStatus.FOUND, SearchStatus.IMPOSSIBLE)
     assert barred.route is None
     assert np.array_equal(free.route.points, rooms.route(WEST, EAST).points)
 
@@ -128,7 +128,7 @@ def test_threads_share_a_graph(hills):
 
     def length(pair):
         search = hills.search(*pair)
-        while search.advance(5) is Status.UNFINISHED:
+        while search.advance(5) is SearchStatus.UNFINISHED:
             pass
         return search.route and search.route.length
 
