@@ -7,6 +7,8 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from drillkit._compiling import cached
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 Floats = NDArray[np.float64]
 Array = NDArray[Any]
@@ -36,7 +38,7 @@ class _Helper:
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python and kernels may call."""
-    return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    return cast(Function, cached(numba.njit, **_OPTIONS)(function))
 
 
 def helper(function: Function) -> Function:

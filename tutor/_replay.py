@@ -10,6 +10,7 @@ import numpy as np
 from numba import njit
 from numba.extending import register_jitable
 
+from drillkit._compiling import cached
 from drillkit.tutor._belief import IDLE_VARIANCE
 from drillkit.tutor._form import FRESH, SIGNS, evidence, remember, signs
 from drillkit.tutor._prior import PACE, Array
@@ -20,7 +21,7 @@ for _shared in (evidence, remember, signs):
 LOG_ODDS, SURPRISE, PULL, SHARPNESS, UNLEARNT, EASE, DOUBT, USUAL = range(8)  # a result's rows
 
 
-@njit(cache=True, error_model="numpy")  # type: ignore[untyped-decorator]
+@cached(njit, error_model="numpy")
 def replay(
     learners: Any,
     skills: Any,
@@ -96,7 +97,7 @@ def replay(
         table[k, size + 2] *= 1 - share * sharpness
 
 
-@njit(cache=True, error_model="numpy")  # type: ignore[untyped-decorator]
+@cached(njit, error_model="numpy")
 def form_signs(learners: Any, skills: Any, replayed: Array, scores: Array) -> Array:
     """Return the signs of form before each response."""
     out = np.empty((len(scores), SIGNS))

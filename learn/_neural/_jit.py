@@ -7,6 +7,8 @@ import numba
 import numba.extending
 import numpy as np
 
+from drillkit._compiling import cached
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 Result = TypeVar("Result")
 i64: Any = np.int64  # in a kernel, `int` would keep a narrow type and compile its callee again
@@ -15,7 +17,7 @@ _OPTIONS = {"fastmath": {"contract", "reassoc", "nsz", "arcp"}, "error_model": "
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python may call."""
-    return cast(Function, numba.njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, cached(numba.njit, no_cfunc_wrapper=True, **_OPTIONS)(function))
 
 
 def helper(function: Function) -> Function:
