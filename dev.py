@@ -4,6 +4,7 @@ python dev.py demo [OPTIONS]     open the practice course, and play a drill
 python dev.py test [PYTEST ARGS] run every check; with arguments, only pytest on them
 python dev.py lint               run ruff and mypy
 python dev.py bench NAME [ARGS]  run benchmarks/NAME.py
+python dev.py docs               write docs/reference from the docstrings
 python dev.py setup              install everything into .venv
 """
 
@@ -144,6 +145,9 @@ def main(command: str = "", *args: str) -> None:
     elif command == "bench" and args:
         setup("test", "bench")
         run(f"benchmarks.{args[0]}", *args[1:])
+    elif command == "docs":
+        setup()
+        run("docs.reference.write")
     elif command == "setup":
         setup("test", "bench")
     else:

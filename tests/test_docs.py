@@ -7,6 +7,8 @@ from textwrap import dedent
 
 import pytest
 
+from docs.reference import write
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
@@ -42,3 +44,25 @@ def test_examples(page, tmp_path, monkeypatch, capsys):
             exec(program, names)
             printed = capsys.readouterr().out.splitlines()
             assert printed == re.findall(r"# prints: (.*)", code), f"{page.name}:{line}"
+
+
+def test_the_reference_is_up_to_date():
+    stale = [path.name for path, text in write.pages() if path.read_text("utf-8") != text]
+    assert stale == [], "run python dev.py docs"
+
+
+def test_every_link_leads_somewhere_and_every_page_has_one():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.+)", page.read_text("utf-8"), re.MULTILINE)
+        return [re.sub(r"[^\w\- ]", "", each.lower()).replace(" ", "-") for each in headings]
+
+    broken, linked = [], {ROOT / "README.md"}
+    for page in PAGES:
+        prose = re.sub(r"(?s)```.*?```|`.*?`", "", page.read_text("utf-8"))
+        for link in re.findall(r'(?:\]\(|src=")(?!https?:)([^)"]+)', prose):
+            name, _, anchor = link.partition("#")
+            linked.add(target := (page.parent / name).resolve() if name else page)
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {link}")
+    assert broken == []
+    assert set(PAGES) <= linked
