@@ -107,7 +107,7 @@ def main(seed=0):
             servers.running[0].get("/lti/jwks").json(),
         )
         lms.tool_keys, lms.attempts = lambda: keys["keys"], 10**6
-        events = class_of(drill, LEARNERS, chatter=1)
+        events = class_of(LEARNERS, chatter=1)
         tokens = {who: lms.open(rng.choice(servers.running), {"sub": who}) for who in events}
         make_flaky(lms, rng)
         lrs.fault_rate, lrs.faults = FAULT_RATE, ("500", "429", "drop")

@@ -3,11 +3,11 @@
 import asyncio
 import json
 import random
+import tempfile
 from urllib.parse import urlsplit
 
-from drillkit import Event
+from drillkit import Event, read_events
 from drillkit.demo import write_example
-from drillkit.demo.fire._simulated import simulate
 
 
 def drill_file(folder):
@@ -17,15 +17,21 @@ def drill_file(folder):
     return file
 
 
-def class_of(drill, size, *, chatter):
-    """Return each simulated learner's events, with `chatter` position events for each other one."""
+def class_of(size, *, chatter):
+    """Return each simulated learner's events, with `chatter` position events for each other one.
+
+    The learners replay the sessions of the demo's simulated class, in turn.
+    """
+    with tempfile.TemporaryDirectory() as folder:
+        sessions = [*read_events(write_example(folder).log).values()]
     rng, play = random.Random(0), {}
-    for _, session, event in simulate(drill, size, seed=3, rounds=3):
-        events = play.setdefault(session, [])
-        events.append(event)
-        for _ in range(chatter * (event.type != "round_end")):
-            place = {"x": round(rng.uniform(0, 50), 2), "y": round(rng.uniform(0, 50), 2)}
-            events.append(Event(event.time, "move", actor="trainee", data=place))
+    for number in range(size):
+        events = play[f"sim{number}"] = []
+        for event in sessions[number % len(sessions)]:
+            events.append(event)
+            for _ in range(chatter * (event.type != "round_end")):
+                place = {"x": round(rng.uniform(0, 50), 2), "y": round(rng.uniform(0, 50), 2)}
+                events.append(Event(event.time, "move", actor="trainee", data=place))
     return play
 
 

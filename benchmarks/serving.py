@@ -25,7 +25,6 @@ from pydantic import BaseModel
 
 from benchmarks.load import Connection, batches, class_of, drill_file
 from drillkit.lms._database import POOL_SIZE
-from drillkit.tutor import Drill
 from tests.support.fake_lrs import FakeLrs
 from tests.support.loopback import free_port
 from tests.support.peers import postgres, running
@@ -116,7 +115,7 @@ def main(rounds=2):
         }
         print("| workload | bare, batches/s | drillkit | ratio |\n|---|---|---|---|")
         for name, (chatter, size) in WORKLOADS.items():
-            play = class_of(Drill.load(file), LEARNERS, chatter=chatter)
+            play = class_of(LEARNERS, chatter=chatter)
             best = dict.fromkeys(peers, 0.0)
             for number in range(int(rounds)):
                 bodies = {

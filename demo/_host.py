@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Annotated, TypeVar
 
 from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, RedirectResponse, Response
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, Field
 
-from drillkit import DrillkitError
 from drillkit.clients import Client
 from drillkit.demo.fire._building import floor_plan
 from drillkit.demo.fire._lesson import Lesson
@@ -27,7 +27,7 @@ Axis = Annotated[float, Field(ge=-1, le=1)]
 
 
 class Frame(BaseModel):
-    player: str = Field(pattern=r"^[\w.~-]{1,200}$")  # in the fire drill, the session's token
+    player: str = Field(pattern=r"^[A-Za-z0-9_-]{1,200}$")  # in the fire drill, the session's token
     dt: float = Field(0, ge=0, le=0.1)  # the page keeps the clock, so a hidden tab is paused
     move: tuple[Axis, Axis] = (0, 0)
     press: tuple[str, ...] = Field((), max_length=20)
@@ -59,9 +59,10 @@ def create_game(
     app.state.ready = lambda: not warm.is_alive()
     warm.start()  # the first use on a machine compiles, while the player reads the controls
 
-    @app.exception_handler(DrillkitError)
-    async def refuse(_: object, error: DrillkitError) -> Response:
-        return JSONResponse({"detail": str(error)}, 400)
+    @app.exception_handler(RequestValidationError)
+    async def refuse(_: object, error: RequestValidationError) -> Response:
+        faults = [f"{each['loc'][-1]}: {each['msg']}" for each in error.errors()]
+        return JSONResponse({"detail": faults}, 422)  # the usual answer fails on a NaN
 
     @app.get("/")
     async def home() -> Response:
@@ -111,6 +112,7 @@ def _find(games: dict[str, Game], player: str, begin: Callable[[], Game]) -> Gam
 
 
 def _busy_restaurant() -> Restaurant:
-    restaurant = Restaurant(meal=25, endless=True)
-    restaurant.step(45)
+    restaurant = Restaurant(6, meal=70, endless=True)  # more would keep the player waiting
+    for _ in range(1200):
+        restaurant.step(0.1)
     return restaurant

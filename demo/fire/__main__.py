@@ -12,7 +12,7 @@ from drillkit.demo.fire._simulated import simulate, write_log
 from drillkit.learn import train
 from drillkit.tutor import Drill, LearnerModel, responses_in
 
-TRAINEES = 200
+TRAINEES = 150
 
 
 def remake(folder: Path) -> None:

@@ -11,9 +11,9 @@ WARNINGS = {
     "not_aimed": "Aim at the base before you squeeze.",
     "burnt": "Careful. Keep back from the flames.",
 }
-WORRYING = 0.35  # the chance of a mistake at which the coach speaks
-AHEAD = 3  # events
-UNLIKELY = 0.05  # a future with less chance than this is not followed
+WORRYING = 0.2  # the chance of a mistake at which the coach speaks
+AHEAD = 4  # events
+UNLIKELY = 0.01  # a future with less chance than this is not followed
 
 
 class Coach:

@@ -10,7 +10,7 @@ from drillkit.demo.fire._building import Point, drift
 
 AGENT_FOR = {"paper": "water", "electrical": "co2", "oil": "chemical"}
 GROWTH = 0.013  # of full size, each second, at a spread of 1
-SMOKE_SPEED = 0.75  # metres a second, at a spread of 1
+SMOKE_SPEED = 0.7  # metres a second, at a spread of 1
 THICKENING = 10.0  # metres behind its edge at which smoke is thickest
 
 
@@ -19,8 +19,8 @@ class Fire:
     id: str
     fuel: str
     position: Point
-    size: float = 0.3  # from 0, which is out, to 1
-    reach: float = 1.0  # metres that its smoke has travelled
+    size: float = 0.4  # from 0, which is out, to 1
+    reach: float = 2.0  # metres that its smoke has travelled
 
     @property
     def burning(self) -> bool:

@@ -1,7 +1,6 @@
 """One player's session: all that the game says to drillkit, and all that it hears back."""
 
 import random
-from concurrent.futures import Future
 from typing import Any
 
 from drillkit import Event
@@ -30,8 +29,8 @@ class Lesson:
         self._attempts: list[dict[str, Any]] = []
         self._hints: list[str] = []  # those of the latest round
         self._problem: dict[str, Any] | None = None
-        self._answer: Future[dict[str, Any] | None]
-        self._ask_for_a_round()
+        self._given: dict[str, Any] = {"night": 0}  # the knobs that the game sets itself
+        self._answer = client.next_scenario(given=self._given)
 
     def step(self, dt: float, controls: Controls, *, ready: bool = True) -> None:
         """Play one frame. Besides a round's buttons, there are "start", "give up" and "finish"."""
@@ -66,20 +65,27 @@ class Lesson:
             view |= {"session": self.client.session, "attempts": self._attempts}
         return view
 
-    def _ask_for_a_round(self) -> None:
-        # Night is the game's own choice, and follows a clean round by day.
-        clean = self.round and self.round.outcome == "safe" and not self._hints
-        dark = clean and not self._scenario["knobs"].get("night") and len(self._attempts) >= 1
-        self.phase = "waiting"
-        self._answer = self.client.next_scenario(given={"night": int(bool(dark))})
+    def _ask(self, given: dict[str, Any]) -> None:
+        self.phase, self._given = "waiting", given
+        self._answer = self.client.next_scenario(given=given)
 
     def _take_scenario(self) -> None:
-        if scenario := self._answer.result():
-            knobs = EASIEST | scenario["knobs"]
-            self._scenario = scenario | {"knobs": knobs, "seconds": time_limit(knobs["spread"])}
-            self.phase = "briefing"
-        elif not self._problem or self._problem["code"] == "offline":
-            self._ask_for_a_round()
+        if not (scenario := self._answer.result()):
+            if not self._problem or self._problem["code"] == "offline":
+                self._ask(self._given)
+            return
+        knobs = EASIEST | scenario["knobs"]
+        if self.round and self._lost() and (eased := _eased(knobs, self.round.knobs)) != knobs:
+            given = {name: eased[name] for name in scenario["knobs"] if name in eased}
+            if given != self._given:
+                self._ask(given)  # so that the tutor's chance and reason are for these knobs
+                return
+        self._scenario = scenario | {"knobs": knobs, "seconds": time_limit(knobs["spread"])}
+        self.phase = "briefing"
+
+    def _lost(self) -> bool:
+        score = self._attempts[-1]["score"] if self._attempts else None
+        return self.round is not None and (self.round.outcome != "safe" or score == 0)
 
     def _start(self) -> None:
         now = self.round.time + BREAK if self.round else 0.0
@@ -93,7 +99,9 @@ class Lesson:
             self.round.end("gave up")
         self.round.step(dt, controls)
         if self.round.outcome:
-            self._ask_for_a_round()
+            clean = self.round.outcome == "safe" and not self._hints
+            dark = clean and self._attempts and not self.round.knobs["night"]
+            self._ask({"night": 1 if dark else 0})
         else:
             self.client.advance(self.round.time)  # so that a hint can come before a deadline
 
@@ -113,3 +121,14 @@ class Lesson:
                 self._problem = {"code": value["code"], "message": value["message"]}
             elif kind == "online":
                 self._problem = None
+
+
+def _eased(knobs: dict[str, Any], lost: dict[str, Any]) -> dict[str, Any]:
+    """Make sure that a lost round is followed by a plainly easier one.
+
+    The tutor aims at a chance of success, for which it may trade one knob against another.
+    """
+    eased = knobs | {name: min(knobs[name], lost[name]) for name in EASIEST}
+    if (eased["fires"], eased["headphones"]) == (lost["fires"], lost["headphones"]):
+        eased["spread"] = min(eased["spread"], max(EASIEST["spread"], lost["spread"] - 0.2))
+    return eased

@@ -12,7 +12,7 @@ from drillkit.agents import (
     Script,
     Status,
 )
-from drillkit.demo.fire._building import EXITS, Point, Seat, ways
+from drillkit.demo.fire._building import EXITS, LEFT, RIGHT, Point, Seat, ways
 from drillkit.demo.fire._fire import Fire
 from drillkit.nav import Costs
 
@@ -50,7 +50,7 @@ class Occupant:
         self._costs = Costs(self._graph)  # each avoids only the fires that they have seen
         self._seen: dict[str, Point] = {}
         self._routes: dict[str, list[Point]] = {}
-        self._muster = (rng.uniform(0.1, 0.9), rng.choice([-1, 1]) * rng.uniform(1.8, 4.5))
+        self._muster = (rng.uniform(0.1, 0.9), rng.choice([-1, 1]) * rng.uniform(2.6, 4.6))
         self._startled = rng.uniform(0.3, 1.2)  # seconds to get up
         self._unwatched, self._words, self._spoke = 0.0, "", 0.0
         self._mind = Executor(
@@ -82,8 +82,8 @@ class Occupant:
         self._unwatched += dt
         if state in ("seated", "leaving") and self._unwatched >= GLANCE:
             self._look([fire for fire in fires if fire.burning and fire.id not in self._seen])
-        if state in ("leaving", "safe"):
-            self._mind.update(dt)
+        if state in ("leaving", "safe") and self._mind.update(dt) == "done":
+            self.facing = RIGHT if self.position[0] < EXITS["West"][0] else LEFT  # to watch
 
     def _look(self, fires: list[Fire]) -> None:
         near = {fire.id: fire for fire in fires if math.dist(fire.position, self.position) < 9}

@@ -38,7 +38,7 @@ class Usable(NamedTuple):
 
 def time_limit(spread: float) -> float:
     """Return the seconds until the warden too must leave."""
-    return round(max(95 - 25 * spread, 20))
+    return round(max(100 - 25 * spread, 20))
 
 
 class Round:
@@ -61,7 +61,7 @@ class Round:
         self._send, self._world = report, Environment()
         self._told: set[tuple[str, str | None]] = set()
 
-        fuels = rng.sample(list(FIRE_SITES), len(FIRE_SITES))[: int(self.knobs["fires"])]
+        fuels = rng.sample(list(FIRE_SITES), len(FIRE_SITES))[: max(1, int(self.knobs["fires"]))]
         self.fires = [Fire(f"{fuel} fire", fuel, rng.choice(FIRE_SITES[fuel])) for fuel in fuels]
         self.smoke = np.maximum.reduce([fire.smoke() for fire in self.fires])
         seats = sorted(rng.sample(SEATS, OCCUPANTS), key=self._beside_a_fire)

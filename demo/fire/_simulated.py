@@ -52,7 +52,7 @@ def simulate(
     rng = random.Random(seed)
     for number in range(1, trainees + 1):
         name, learner = f"sim{number:02}", tutor.learner() if tutor else None
-        trainee = Trainee(rng.betavariate(1.2, 2), rng.getrandbits(32))
+        trainee = Trainee(rng.betavariate(1, 2.5), rng.getrandbits(32))
         for session in range(1, sessions + 1):
             now = 0.0
             for _ in range(rounds):

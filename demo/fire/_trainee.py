@@ -10,6 +10,7 @@ from drillkit.demo.fire._round import Round
 from drillkit.demo.fire._warden import SPEED, Controls
 
 FRAME = 0.1  # seconds
+PACE = 0.25  # the part of what is left to learn that a round teaches
 SLIPS = ("alarm late", "fire first", "wrong agent", "pin in", "not aimed", "too close")
 
 Frames = Iterator[Controls]
@@ -21,14 +22,14 @@ class Trainee:
     def __init__(self, skill: float, seed: int) -> None:
         self.skill, self._rng = skill, random.Random(seed)
         self._weakness = {slip: self._rng.gauss(0, 1.2) for slip in SLIPS}  # in log-odds
-        self._pace = self._rng.uniform(0.01, 0.08)  # the part of what is left, learnt each round
+        self._best = min(1.0, skill + self._rng.uniform(0.0, 0.9))  # that they will ever be
 
     def play(self, round: Round) -> None:
         """Play a round to its end, as fast as the machine can."""
         frames = self.frames(round)
         while not round.outcome:
             round.step(FRAME, next(frames, Controls()))
-        self.skill += self._pace * (1 - self.skill)
+        self.skill += PACE * (self._best - self.skill)
 
     def frames(self, round: Round) -> Frames:
         """Yield the controls for each frame of a round."""
@@ -105,7 +106,7 @@ class Trainee:
             yield Controls()
 
     def _slips(self, slip: str) -> bool:
-        odds = self._weakness[slip] - 0.7 - 4 * self.skill + 0.5 * self._round.knobs["night"]
+        odds = self._weakness[slip] - 0.4 - 5 * self.skill + 0.5 * self._round.knobs["night"]
         return self._rng.random() < 1 / (1 + math.exp(-odds))
 
     def _distance(self, point: Point) -> float:

@@ -9,11 +9,11 @@ from drillkit.demo.fire._building import Point, in_sight, is_clear
 from drillkit.demo.fire._fire import AGENT_FOR, Fire
 from drillkit.demo.fire._occupant import SPEECH
 
-SPEED = 4.6  # metres a second
+SPEED = 4.2  # metres a second
 IN_THE_DARK = 0.85  # the part of that speed which is left at night
 THROW = 3.2  # metres that an extinguisher reaches
 CHARGE = 7.0  # seconds of spray in one
-DOUSING = 0.3  # of a fire's full size, each second
+DOUSING = 0.24  # of a fire's full size, each second
 STRIDE = 0.1  # metres between checks for walls
 
 

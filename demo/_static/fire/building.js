@@ -20,8 +20,8 @@ export function drawBuilding(pen, plan) {
   for (const [name, [x, y, w, d]] of Object.entries(plan.rooms)) pen.at(x, y, () => FLOORS[name](pen, w, d));
   pen.box(14.9, 11.7, 3.2, 1.5, "#3f6f8f", 0.2);
   pen.box(15.05, 11.85, 2.9, 1.2, "#e9dcc0", 0.12, 0.04);
-  for (const way of [-1, 1]) drawExit(pen, width / 2, way);
   drawWalls(pen, plan.tiles);
+  for (const way of [-1, 1]) drawExit(pen, width / 2, way);
   for (const [position, facing] of plan.seats) chair(pen, position, facing);
   for (const [kind, x, y, w, d] of pieces(plan)) pen.at(x, y, () => FURNITURE[kind](pen, w, d));
   for (const [name, [x, y, w, d]] of Object.entries(plan.rooms)) {
@@ -61,13 +61,15 @@ function drawExit(pen, middle, way) {
 function drawWalls(pen, tiles) {
   const walls = tiles.flatMap((row, y) => [...row].flatMap((tile, x) => (tile === "#" ? [[x, y]] : [])));
   for (const [x, y] of walls) pen.box(x, y + 0.16, 1.12, 1, "#10141f22");
-  for (const [x, y] of walls) pen.box(x - 0.01, y - 0.01, 1.02, 1.02, "#394257");
+  for (const [x, y] of walls) pen.box(x - 0.02, y - 0.02, 1.04, 1.04, "#394257");
   for (const [x, y] of walls.filter(([x, y]) => tiles[y + 1]?.[x] !== "#")) {
-    pen.box(x - 0.01, y + 0.54, 1.02, 0.47, y + 1 < tiles.length ? "#efe9dc" : "#a9644c");
-    pen.box(x - 0.01, y + 0.93, 1.02, 0.08, "#0003");
-    if ([0, tiles.length - 1].includes(y) && x % 4 === 0) {
-      pen.box(x - 0.3, y + 0.6, 1.2, 0.27, "#9fd4ec", 0.03);
-      pen.box(x - 0.3, y + 0.6, 1.2, 0.27, "#fff", 0.03, 0.04);
+    pen.box(x - 0.02, y + 0.54, 1.04, 0.48, y + 1 < tiles.length ? "#efe9dc" : "#a9644c");
+    pen.box(x - 0.02, y + 0.93, 1.04, 0.09, y + 1 < tiles.length ? "#bfb8a9" : "#7d4837");
+  }
+  for (const y of [0.6, tiles.length - 0.4]) {
+    for (const x of [4.4, 7.4, 12.4, 15.4, 20.4, 22.9]) {
+      pen.box(x, y, 1.2, 0.27, "#9fd4ec", 0.03);
+      pen.box(x, y, 1.2, 0.27, "#fff", 0.03, 0.04);
     }
   }
 }

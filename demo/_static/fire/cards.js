@@ -24,7 +24,9 @@ export function firstCard({ scenario, ready, attempts }) {
     el("h2", "You are the fire warden"),
     el("p.soft", `Smoke is spreading through the office. You have ${scenario.seconds} seconds.`),
     howToPlay(),
-    el("div.choices", startButton(ready, "Start the drill"), attempts.length > 0 && button("finish", "Finish and review", "F")),
+    el("div.choices",
+      ready ? button("start", "Start the drill", "Enter", ".main") : el("button", { disabled: "" }, "Exploring the building…"),
+      attempts.length > 0 && button("finish", "Finish and review", "F")),
   ];
 }
 
@@ -33,43 +35,49 @@ export function pauseCard() {
   return [el("h2", "Paused"), howToPlay(), el("div.choices", choices)];
 }
 
-export function resultCard({ round, scenario, attempts, hints, grade, ready }) {
+export function resultCard({ round, scenario, attempts, hints, grade }) {
   const { number, score, verdicts } = attempts.at(-1);
   const stars = [0.4, 0.75, 1].filter((least) => score >= least).length;
   const lines = Object.entries(verdicts).map(([rule, verdict]) =>
     el("li", mark(verdict.outcome), verdict.outcome === "fail" ? cause(verdict) : RULES[rule] ?? rule));
   const spare = round.outcome === "safe" ? `, with ${Math.ceil(round.left)} s to spare` : "";
-  const standing = grade?.passed ? "You have passed. Finish now, or see how far you can go." : "Not passed yet.";
+  const standing = grade?.passed ? "You have passed!" : grade?.score === 1 ? "Keep it up to pass." : "Not passed yet.";
   return [
     el("div.heading",
       el("div", el("h2", ENDINGS[round.outcome]), el("p.soft", `Round ${number} scored ${percent(score ?? 0)}${spare}.`)),
-      el("p.stars", { role: "img", "aria-label": `${stars} of 3 stars` }, "★".repeat(stars), el("span", "☆".repeat(3 - stars)))),
+      el("div.grade",
+        el("p.stars", { role: "img", "aria-label": `${stars} of 3 stars` }, "★".repeat(stars), el("span", "☆".repeat(3 - stars))),
+        points(round, score))),
     el("ul.verdicts", lines),
-    [...new Set(hints)].slice(-2).map((words) => el("p.note.hint", el("b", "Hint"), words)),
+    [...new Set(hints)].slice(0, 3).map((words) => el("p.note.hint", el("b", "Hint"), words)),
     el("h3", `Next round: ${scenario.seconds} seconds`),
     knobList(scenario.knobs, round.knobs),
     el("div.choices",
-      startButton(ready, "Next round", !grade?.passed),
+      button("start", "Next round", !grade?.passed && "Enter", grade?.passed ? "" : ".main"),
       button("finish", "Finish and review", "F", grade?.passed ? ".main" : ""),
       grade && el("p", el("b", `Grade ${percent(grade.score)}. `), standing)),
   ];
 }
 
-function startButton(ready, words, main = true) {
-  if (ready) return button("start", words, main && "Enter", main ? ".main" : "");
-  return el("button", { disabled: "" }, "Exploring the building…");
+/** Points are for fun, and no part of the grade. Harder and faster rounds earn more. */
+function points({ knobs, outcome, left }, score) {
+  const worth = 200 * knobs.fires + 100 * (knobs.headphones + knobs.spread + knobs.night);
+  const earned = 10 * Math.round((score * (worth + (outcome === "safe" ? 5 * left : 0))) / 10);
+  const best = Math.max(earned, Number(sessionStorage.getItem("best points")));
+  sessionStorage.setItem("best points", best);
+  return earned > 0 && el("small", `${earned} points, ${earned === best ? "your best!" : `best ${best}`}`);
 }
 
 function howToPlay() {
   const key = (name) => el("kbd", name);
   const listener = { ...lookOf("person 3"), headphones: true };
   const steps = [
-    [icon((pen) => pen.at(0, -0.55, () => drawCallPoint(pen), { size: 1.5 })), "1. Raise the alarm", ["Run to a red call point, and use it ", key("E")]],
-    [icon((pen) => drawPerson(pen, { x: 0, y: -0.25, facing: [0, 1] }, listener)), "2. Get people out", ["Those in headphones ♫ miss the alarm. Go and tell them ", key("E")]],
-    [icon((pen) => drawFlames(pen, [0, -0.35], 0.3, 1)), "3. Put the fire out", ["Take an extinguisher ", key("E"), ". Pull the pin ", key("1"), ", aim ", key("2"), " and hold squeeze ", key("Space")]],
+    [icon((pen) => pen.at(0, -0.55, () => drawCallPoint(pen), { size: 1.5 })), "1. Raise the alarm", ["Run to a red call point, and use it", key("E")]],
+    [icon((pen) => drawPerson(pen, { x: 0, y: -0.25, facing: [0, 1] }, listener)), "2. Get people out", ["Headphones drown the bell. Tell each person who is marked ♫", key("E")]],
+    [icon((pen) => drawFlames(pen, [0, -0.35], 0.3, 1)), "3. Put the fire out", ["Take an extinguisher", key("E"), ", pull the pin", key("1"), ", aim", key("2"), " and squeeze", key("Space")]],
   ];
   const chart = Object.entries(AGENTS).map(([agent, { name, fuel }]) =>
-    el("li", icon((pen) => pen.at(0, -0.05, () => drawExtinguisher(pen, agent), { size: 1.35 })), el("span", el("b", name), ` for ${FUELS[fuel].toLowerCase()}`)));
+    el("li", icon((pen) => pen.at(0, -0.05, () => drawExtinguisher(pen, agent), { size: 1.35 })), el("span", el("b", name), ` for ${FUELS[fuel].toLowerCase()} fires`)));
   return el("div",
     el("ol.steps", steps.map(([picture, title, words]) => el("li", picture, el("b", title), el("span", words)))),
     el("ul.chart", chart),

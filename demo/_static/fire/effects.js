@@ -67,7 +67,7 @@ export function drawSmoke(pen, smoke, time) {
 /** Darkness, but for `lights`, each [x, y, radius, strength]. */
 export function drawNight(pen, lights) {
   veiled(pen, (soft) => {
-    soft.box(0, 0, pen.width, pen.depth, "#060a22dd");
+    soft.box(0, 0, pen.width, pen.depth, "#060a22cc");
     for (const [x, y, radius, strength] of lights) soft.glow(x, y, radius, "#000000", strength, "destination-out");
   });
 }

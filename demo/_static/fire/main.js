@@ -20,7 +20,7 @@ const KEYS = {
 const LINGER = 1200; // milliseconds that a round's last moment stays on show
 const START_AGAIN = "Go to your course and start the drill there, so that it can be graded.";
 
-let [phase, paused, lastPlayed, session] = ["waiting", false, -Infinity, null];
+let [phase, paused, lastPlayed, session] = ["waiting", true, -Infinity, null];
 const running = () => phase === "playing" && !paused;
 
 const player = takeToken();
@@ -30,6 +30,7 @@ const input = new Input(KEYS, { onPress, steering: running });
 
 addEventListener("hashchange", () => location.reload()); // a new launch in the same tab
 addEventListener("blur", () => (paused = phase === "playing"));
+if (matchMedia("(orientation: portrait) and (min-height: 900px)").matches) onPress("panel"); // it has room
 begin();
 if (player) run({ player, input, running, show, draw });
 else showCard("no launch", () => noticeCard("Start from the course", START_AGAIN));
@@ -46,6 +47,7 @@ function onPress(button) {
   if (button === "pause") paused = phase === "playing" && !paused;
   else if (button === "panel") $("panel-button").ariaPressed = !($("panel").hidden = !$("panel").hidden);
   else if (button === "sound") $("sound-button").ariaPressed = toggleSound();
+  else if (button === "finish") return $("shade").hidden; // F is beside the keys of play
   else return paused && button !== "give up"; // anything else is for the game
   return true;
 }
@@ -64,7 +66,8 @@ function show(view) {
   else if (running() || performance.now() < lastPlayed + LINGER) showCard(null, () => []);
   else if (phase === "review") showCard("review", () => reviewCard(view));
   else if (phase !== "briefing") showCard("waiting", () => noticeCard("One moment", "Talking to the tutor…"));
-  else showCard([view.ready, view.attempts.length], () => (view.round ? resultCard : firstCard)(view));
+  else if (view.round && view.attempts.length) showCard(`round ${view.attempts.length}`, () => resultCard(view));
+  else showCard(view.ready ? "ready" : "loading", () => firstCard(view));
 }
 
 function showCard(key, make) {

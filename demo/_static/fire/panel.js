@@ -7,7 +7,7 @@ export function showPanel({ forecast, risks, grade, scenario }, session) {
   if ($("panel").hidden) return;
   const chances = (pairs) => pairs.map(([type, chance]) => bar(EVENTS[type] ?? type, chance));
   const waiting = el("p.soft", "This fills in as you play.");
-  fill($("forecast"), forecast, () => (forecast.length ? chances(forecast.slice(0, 3)) : [waiting]));
+  fill($("forecast"), forecast, () => (forecast.length ? chances(forecast.filter(([, chance]) => chance >= 0.01).slice(0, 3)) : [waiting]));
   fill($("risks"), risks, () => chances(Object.entries(risks)));
   fill($("mastery"), [grade, Boolean(session)], () =>
     Object.entries(session?.drill.objectives ?? {}).map(([name, title]) => {

@@ -26,18 +26,18 @@ export function reviewCard({ session: { grade, attempts, mastery, drill, flags, 
 
 function summary(grade) {
   if (!grade) return "No round was scored, so there is no grade.";
-  if (grade.passed || grade.score < 0.995) return "This grade goes to your course's gradebook.";
+  if (grade.passed || grade.score < 1) return "This grade goes to your course's gradebook.";
   return "This grade goes to your course's gradebook. To pass, show it in another round or two.";
 }
 
 function table(attempts) {
   const row = (title, cell) => el("tr", el("th", { scope: "row" }, title), attempts.map((each) => el("td", cell(each))));
-  const { spread: [, speed] } = KNOBS;
+  const settings = (knobs) => ["fires", "headphones", "spread"].map((name) => (name in knobs ? KNOBS[name][1](knobs[name]) : "–"));
   return el("table",
     el("thead", el("tr", el("th", "Round"), attempts.map(({ number, knobs }) => el("th", number, knobs.night ? " (night)" : "")))),
     el("tbody",
-      row("Fires, headphones, speed", ({ knobs }) => `${knobs.fires}, ${knobs.headphones}, ${speed(knobs.spread)}`),
-      Object.keys(attempts[0].verdicts).map((rule) => row(RULES[rule] ?? rule, (each) => mark(each.verdicts[rule].outcome))),
+      row("Fires, headphones, speed", ({ knobs }) => settings(knobs).join(", ")),
+      Object.keys(attempts[0].verdicts).map((rule) => row(RULES[rule] ?? rule, (each) => mark(each.verdicts[rule]?.outcome ?? "not_observed"))),
       row("Score and time", ({ score, start, end }) => el("b", `${percent(score ?? 0)}, ${Math.round(end - start)} s`))));
 }
 

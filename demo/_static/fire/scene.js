@@ -6,6 +6,7 @@ import { drawAshes, drawFlames, drawNight, drawSmoke, drawSpray } from "./effect
 import { AGENTS, FUELS, drawCallPoint, drawExtinguisher } from "./equipment.js";
 
 export const WARDEN = { ...lookOf("warden"), shirt: "#c8f02c", sleeves: "#2b3245", stripes: true, helmet: "#ffb400", long: false };
+const USE_KEY = matchMedia("(pointer: coarse)").matches ? "" : "[E] ";
 const DARK = "#141a26e6";
 const walkers = new Walkers();
 
@@ -20,13 +21,13 @@ export function drawRound(pen, plan, round, time, dt) {
   const people = round.people.map((each) => ({ ...walkers.follow(each.id, each.position, dt), ...each }));
   const burning = round.fires.filter((fire) => fire.size > 0);
 
+  for (const fire of round.fires) if (!fire.size) drawAshes(pen, fire.position, time);
+  drawSmoke(pen, round.smoke, time);
   for (const point of plan.call_points) pen.at(...onWall(point), () => drawCallPoint(pen, round.alarm && (calm ? 0.2 : time)));
   for (const { name, position } of round.extinguishers) {
     const [x, y] = onWall(position);
     pen.at(x, y + 0.45, () => drawExtinguisher(pen, name), { size: 1.1 });
   }
-  for (const fire of round.fires) if (!fire.size) drawAshes(pen, fire.position, time);
-  drawSmoke(pen, round.smoke, time);
   for (const { position, size } of burning) pen.glow(...position, 1.4 + 1.8 * size, "#ff7a1a", 0.45 + 0.07 * Math.sin(time * 9));
   if (round.warden.holding) for (const fire of burning) drawRange(pen, fire, time);
 
@@ -36,13 +37,21 @@ export function drawRound(pen, plan, round, time, dt) {
     [me.y, () => drawWarden(pen, me, round.warden, time)],
   ];
   for (const [, draw] of standing.sort((a, b) => a[0] - b[0])) draw();
-  if (round.knobs.night) drawNight(pen, lights(plan, me, people, burning, time));
+  if (round.knobs.night) drawNight(pen, lights(plan, round, me, people, burning, time));
 
   drawSigns(pen, plan, round, burning);
   for (const person of people) drawNeeds(pen, person, time);
-  if (round.warden.says) drawSpeech(pen, me, round.warden.says, 0.36);
-  else if (round.at_hand && !round.outcome) pen.text(`E  ${useOf(round.at_hand)}`, me.x, me.y + (me.y > 9 && me.y < 10 ? -1.5 : 0.85), 0.36, "#1c2430", "#ffd447");
-  else if (round.seconds < 3) pen.text("You", me.x, me.y - 1.5 + 0.08 * Math.sin(time * 8), 0.42, "#1c2430", "#c8f02c");
+  if (!round.outcome) drawPrompt(pen, me, round);
+}
+
+function drawPrompt(pen, me, { warden, at_hand: thing, seconds }) {
+  if (warden.says) drawSpeech(pen, me, warden.says, 0.36);
+  else if (seconds < 2.5) pen.text("You", me.x, me.y - 1.5, 0.42, "#1c2430", "#c8f02c");
+  if (!thing) return;
+  const [x, y] = thing.kind === "person" ? [thing.position[0], thing.position[1] - 0.35] : onWall(thing.position);
+  pen.box(x - 0.5, y - 0.62, 1, 1.2, "#ffd447", 0.2, 0.08);
+  const clear = y > me.y && !warden.says ? -1.5 : 0.85; // of the thing itself
+  pen.text(USE_KEY + useOf(thing), me.x, me.y + clear, 0.36, "#1c2430", "#ffd447");
 }
 
 /** Where something hangs that is reached from a point of the corridor. */
@@ -79,13 +88,14 @@ function drawRange(pen, { position, radius, throw: reach }, time) {
   }, { turn: calm ? 0 : time / 8 });
 }
 
-function lights(plan, me, people, fires, time) {
+function lights(plan, { extinguishers }, me, people, fires, time) {
   const torch = [1.5, 2.8, 4.2].map((far) => [me.x + far * me.facing[0], me.y + far * me.facing[1], 1 + far / 2.5, 0.8]);
   return [
     [me.x, me.y - 0.3, 2.6, 1],
     ...torch,
     ...[[2, 8.5], [plan.tiles[0].length - 2, 8.5]].map((exit) => [...exit, 3.2, 0.8]),
     ...plan.call_points.map((point) => [...point, 1.2, 0.7]),
+    ...extinguishers.map(({ position }) => [...position, 1, 0.4]),
     ...people.filter((each) => each.state === "seated").map(({ x, y }) => [x, y - 0.4, 1.2, 0.45]),
     ...fires.map(({ position, size }) => [...position, 3 + 2.5 * size + 0.15 * Math.sin(time * 9), 1]),
   ];

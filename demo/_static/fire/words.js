@@ -25,7 +25,7 @@ export const EVENTS = {
 export const KNOBS = {
   fires: ["Fires", String],
   headphones: ["In headphones", String],
-  spread: ["Fire and smoke", (value) => `×${value.toFixed(1)}`],
+  spread: ["Speed of spread", (value) => `×${value.toFixed(1)}`],
   night: ["Light", (value) => (value ? "Night" : "Day")],
 };
 

@@ -29,7 +29,7 @@ export function drawRoom(pen, { width, depth, bar, tables, chairs, door }) {
     pen.box(door[0] - 1, depth - 0.7, 2, 1.1, "#7c2f34", 0.06);
     pen.text("WELCOME", door[0], depth - 0.15, 0.26, "#e9dcc0");
     for (const x of [0.1, width - 1.1]) for (const y of [0.1, depth - 1.1]) pen.at(x, y, () => FURNITURE.plant(pen));
-    for (const [x, y, w, d] of tables) pen.box(x - 1.2, y - 0.4, w + 2.4, d + 0.9, "#2f5d5566", 0.3);
+    for (const [x, y, w, d] of tables) pen.box(x - 1.2, y - 0.4, w + 2.4, d + 0.9, "#3d6b61", 0.3);
     for (const place of chairs) chair(pen, place, [towardsTable(place, tables), 0], "#a8434a", "#5f3b24");
     for (const [x, y, w, d] of tables) {
       pen.at(x, y, () => slab(pen, w, d, "#faf5ea", "#cfc5b0", 0.12));

@@ -25,4 +25,5 @@ export function fill(node, value, make = () => [value ?? ""]) {
   return true;
 }
 
-export const percent = (share) => `${Math.round(100 * share)}%`;
+/** Rounded down, as in the gradebook, so that a near miss never reads as the pass mark. */
+export const percent = (share) => `${Math.floor(100 * share + 1e-9)}%`;

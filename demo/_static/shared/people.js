@@ -3,7 +3,7 @@
 import { SHADOW, noise } from "./pen.js";
 
 const SKINS = ["#f5cfa9", "#e3ab7d", "#b97c52", "#8a5736", "#f1bfa0"];
-const HAIRS = ["#2a2023", "#5b3822", "#c99642", "#94401f", "#aab0b8", "#17151c"];
+const HAIRS = ["#2a2023", "#5b3822", "#c99642", "#94401f", "#7d7f88", "#17151c"];
 const SHIRTS = ["#3f7fd4", "#2fa58d", "#8e68cf", "#e07b9a", "#5aa64b", "#e4e8ef", "#d9884a"];
 
 /** A look that stays the same for a name. */

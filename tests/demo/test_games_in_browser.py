@@ -1,0 +1,156 @@
+"""The demo as a person meets it: in Chromium, from the course to the gradebook."""
+
+import pytest
+import requests
+
+from drillkit.demo import _trial
+from drillkit.demo._launcher import running
+from tests.support.keyboard import Hands, WardenHands
+from tests.support.server import eventually
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("no_proxy", "127.0.0.1")
+        with running(_trial.examples(folder), folder, 0) as started:
+            eventually(started.trial.ready, 300)
+            yield started
+
+
+def score_of(demo, student):
+    grades = {row.student.id: row.grade for row in demo.course.gradebook()}
+    return grades[student] and grades[student].score
+
+
+def launch(demo, page, student):
+    hands = WardenHands(page)
+    page.goto(f"{demo.course.url}/?as={student}")
+    page.get_by_role("button", name="Play").press("Enter")
+    hands.begin()
+    hands.until_shown("Start the drill")
+    return hands
+
+
+def test_a_failed_round_an_easier_one_and_the_same_grade_everywhere(demo, page):
+    page.set_viewport_size({"width": 900, "height": 640})
+    hands = launch(demo, page, "student-1")
+    assert "token" not in page.url
+    hands.press("Enter")
+    first, fire = hands.round["knobs"], hands.round["fires"][0]
+    hands.raise_alarm()
+    hands.fetch("co2" if fire["fuel"] == "paper" else "water")
+    hands.approach(fire)
+    hands.press("1")
+    hands.press("2")
+    assert "suit this fire?" in page.inner_text("#warning")
+    hands.until(lambda: hands.view["hints"], "Space")
+    assert "paper" in page.inner_text("#hint")
+
+    hands.press("Escape")
+    page.keyboard.press("Tab")
+    hands.press("Enter")
+    hands.until_shown("The extinguisher did not suit the fire")
+    assert "easier" in page.inner_text("[data-knob=spread]")
+    assert "harder" not in page.inner_text(".knobs")
+    hands.press("i")
+    assert "chance of success" in page.inner_text("#reason")
+    hands.press("i")
+
+    hands.press("Enter")
+    assert hands.round["knobs"]["spread"] < first["spread"]
+    assert hands.round["knobs"]["headphones"] < first["headphones"]
+    hands.raise_alarm()
+    hands.tell_people()
+    for fire in hands.round["fires"]:
+        hands.put_out(fire)
+    hands.until_shown("The building is safe")
+    hands.press("f")
+    hands.until_shown("After-action review")
+    grade, exact = page.inner_text("#grade"), hands.view["session"]["grade"]["score"]
+    assert 0 < exact < 1
+    assert hands.errors == []
+
+    eventually(lambda: score_of(demo, "student-1") == pytest.approx(exact, abs=1e-4))
+    page.keyboard.press("Enter")
+    page.get_by_role("link", name="Gradebook", exact=True).press("Enter")
+    assert page.inner_text("#student-1 .grade b") == grade
+    name = page.inner_text("#student-1 th bdi")
+    page.get_by_role("button", name="Open drillkit as the instructor").press("Enter")
+    assert grade in page.get_by_role("row").filter(has_text=name).inner_text()
+
+
+def test_a_tablet_plays_by_touch_and_a_reload_comes_back_paused(demo, browser):
+    tablet = {"viewport": {"width": 768, "height": 1024}, "has_touch": True, "is_mobile": True}
+    requests.post(f"{demo.course.url}/students")
+    with browser.new_context(**tablet) as context:
+        page = context.new_page()
+        hands = launch(demo, page, "student-2")
+        page.get_by_text("Start the drill").tap()
+        hands.tick()
+        x, _ = hands.here
+
+        def finger(id, selector, across):
+            box = page.locator(selector).bounding_box()
+            x, y = box["x"] + across * box["width"], box["y"] + box["height"] / 2
+            return {"id": id, "x": x, "y": y}
+
+        touch = context.new_cdp_session(page)
+        fingers = [finger(1, "#stick", 0.1), finger(2, "#pin", 0.5)]
+        for down in (fingers[:1], fingers):
+            touch.send("Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": down})
+        hands.until(lambda: hands.round["warden"]["says"] == "I need an extinguisher.")
+        hands.tick()
+        assert hands.here[0] < x
+        assert page.evaluate("document.documentElement.scrollWidth") <= 768
+
+        page.reload()
+        hands.begin()
+        left = hands.round["left"]
+        hands.until_shown("Paused")
+        hands.tick()
+        assert hands.round["left"] == left
+        assert hands.errors == []
+
+
+def test_the_restaurant_serves_a_guest_who_uses_the_keyboard(demo, page):
+    page.set_viewport_size({"width": 800, "height": 500})
+    hands = Hands(page)
+    page.goto(demo.trial.pages[0].url)
+    hands.begin()
+
+    def me():
+        return hands.view["people"][-1]
+
+    hands.until(lambda: me()["x"] > 14, "ArrowRight")
+    hands.until(lambda: me()["y"] < 8.6, "ArrowUp")
+    hands.press("e")
+    hands.press("2")
+    hands.until(lambda: me()["state"] == "eating")
+    assert me()["dish"] == "lemonade"
+    assert page.inner_text("#status") == "Enjoy your meal!"
+    assert hands.errors == []
+
+
+def test_a_page_with_no_launch_or_a_dead_one_says_where_to_start(demo, page):
+    url = demo.trial.source.url
+    hands = Hands(page)
+    page.goto(url)
+    page.get_by_text("Start from the course").wait_for()
+    page.goto("about:blank")
+    page.goto(f"{url}#token=unknown")
+    hands.begin()
+    hands.until_shown("This session is over")
+
+
+@pytest.mark.parametrize("game", ["fire", "restaurant"])
+@pytest.mark.parametrize(
+    "fields",
+    ['"dt": -1', '"dt": 99', '"dt": NaN', '"move": [9, 0]', '"move": [NaN, 0]', '"player": ""'],
+)
+def test_a_bad_frame_is_refused(demo, game, fields):
+    url = demo.trial.pages[0].url.replace("restaurant", game) + "frame"
+    body = f'{{"player": "someone", {fields}}}'
+    answer = requests.post(url, body, headers={"Content-Type": "application/json"})
+    assert answer.status_code == 422
