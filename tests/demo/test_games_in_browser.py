@@ -1,10 +1,19 @@
 """The demo as a person meets it: in Chromium, from the course to the gradebook."""
 
+from functools import partial
+
 import pytest
 import requests
 
-from drillkit.demo import _trial
+from drillkit.clients import Client
+from drillkit.demo import _host, _trial
 from drillkit.demo._launcher import running
+from drillkit.demo.course._records import Student
+from drillkit.demo.course._visit import open_assignment
+from drillkit.demo.fire._lesson import Lesson
+from drillkit.demo.fire._trainee import Trainee
+from drillkit.demo.fire._warden import Controls
+from drillkit.learn import load
 from tests.support.keyboard import Hands, WardenHands
 from tests.support.server import eventually
 
@@ -14,6 +23,7 @@ def demo(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("no_proxy", "127.0.0.1")
+        patch.setattr(_host, "Lesson", partial(Lesson, seed=2))
         with running(_trial.examples(folder), folder, 0) as started:
             eventually(started.trial.ready, 300)
             yield started
@@ -78,6 +88,7 @@ def test_a_failed_round_an_easier_one_and_the_same_grade_everywhere(demo, page):
     assert page.inner_text("#student-1 .grade b") == grade
     name = page.inner_text("#student-1 th bdi")
     page.get_by_role("button", name="Open drillkit as the instructor").press("Enter")
+    page.get_by_role("button", name="Class results").press("Enter")
     assert grade in page.get_by_role("row").filter(has_text=name).inner_text()
 
 
@@ -112,6 +123,31 @@ def test_a_tablet_plays_by_touch_and_a_reload_comes_back_paused(demo, browser):
         hands.tick()
         assert hands.round["left"] == left
         assert hands.errors == []
+
+
+def test_a_round_lost_on_one_objective_is_eased_though_the_other_was_won(demo, tmp_path):
+    class Forgetful(Trainee):
+        def _tell_people(self):
+            return iter(())
+
+    demo.course.records.enrol(Student("forgetful", "Simulated trainee", simulated=True))
+    link = open_assignment(demo.course.url, "forgetful")
+    with Client.launch(link, folder=tmp_path).result() as client:
+        lesson = Lesson(client, load(demo.folder / "fire.model"), seed=1)
+
+        def briefed():
+            lesson.step(0, Controls())
+            return lesson.phase == "briefing" and lesson.view()["scenario"]
+
+        first = eventually(briefed)["knobs"]
+        lesson.step(0, Controls(press=("start",)))
+        frames = Forgetful(1.0, 0).frames(lesson.round)
+        while lesson.phase == "playing":
+            lesson.step(0.1, next(frames, Controls()))
+        second = eventually(briefed)["knobs"]
+    assert lesson.view()["attempts"][0]["responses"] == {"evacuate": 0.25, "extinguish": 1}
+    assert second != first
+    assert all(second[name] <= first[name] for name in first)
 
 
 def test_the_restaurant_serves_a_guest_who_uses_the_keyboard(demo, page):

@@ -2,7 +2,7 @@
 
 import { $, fill } from "./dom.js";
 
-const BRISK = 25; // milliseconds between requests, in play
+const BRISK = 15; // milliseconds between requests, in play
 const CALM = 120; // and otherwise
 const LONGEST = 0.1; // seconds in one step; on a slower machine the game slows down
 
