@@ -80,12 +80,16 @@ class Parallel(Node):
         def tick(dt: float) -> Status:
             nonlocal unfinished, successes
             still, won = [], successes
+            spare = least = tree._spare
             for child in unfinished:
+                tree._spare = spare
                 status = child[0](dt)
+                least = min(least, tree._spare)
                 if status is RUNNING:
                     still.append(child)
                 elif status is SUCCESS:
                     won += 1
+            tree._spare = least
             if won < need <= won + len(still):
                 unfinished, successes = still, won
                 return RUNNING

@@ -85,14 +85,19 @@ class Timeout(Node):
 
     def _build(self, tree: BehaviourTree) -> tuple[Tick, Halt]:
         child, halt_child = self._children[0]._build(tree)
-        seconds, elapsed = self._seconds - SLACK, 0.0
+        seconds, elapsed = self._seconds, 0.0
 
         def tick(dt: float) -> Status:
             nonlocal elapsed
+            spare = tree._spare
+            late = max(elapsed + spare - seconds, 0.0)  # the child does not get this part
+            tree._spare -= late
             status = child(dt)
-            elapsed = elapsed + dt if status is RUNNING else 0.0
-            if status is RUNNING and elapsed >= seconds:
+            tree._spare += late
+            elapsed = elapsed + spare if status is RUNNING else 0.0
+            if status is RUNNING and elapsed + SLACK >= seconds:
                 halt()
+                tree._spare = late
                 return FAILURE
             return status
 

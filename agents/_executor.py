@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, MutableMapping
 from math import inf
+from types import MappingProxyType
 from typing import Any, ClassVar
 
 from drillkit import DrillkitError, InputError
@@ -181,7 +182,7 @@ class Executor:
 
     def _act(self, dt: float) -> None:
         step = self._steps[0]
-        if not self._begun and not all(each.holds(self._facts._values) for each in step._preconds):
+        if not self._begun and not _can_begin(step, self._facts._values):
             self.replan()
             return
         self.elapsed += dt
@@ -218,10 +219,15 @@ class Executor:
     def _still_works(self) -> bool:
         facts = dict(self._facts._values)
         for step in self._steps:
-            if not all(each.holds(facts) for each in step._preconds):
+            if not _can_begin(step, facts):
                 return False
             _apply(step, facts)
         return self._reached(facts)
+
+
+def _can_begin(step: Operator, facts: Mapping[str, Value]) -> bool:
+    holds = all(each.holds(facts) for each in step._preconds)
+    return holds and step._price(MappingProxyType(facts)) < inf
 
 
 def _apply(step: Operator, facts: MutableMapping[str, Value]) -> None:

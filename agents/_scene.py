@@ -149,12 +149,14 @@ class Scene:
         if isinstance(cue, str):
             self._cue = cue
             return any(message.type == cue for message in director.inbox)
-        if isinstance(cue, Real):
+        if isinstance(cue, Real) and not isinstance(cue, bool):
             self._cue = director.send(RESUME, to=director.id, delay=float(cue))
         elif callable(cue):
             self._cue = director.send(RESUME, to=director.id, when=cue)
         else:
-            raise InputError(f"a script yields seconds, a message type or a condition, not {cue!r}")
+            raise InputError(
+                f"a script yields seconds, a message type or a function to wait for, not {cue!r}"
+            )
         return False
 
     def _take(self, type: str) -> Message:

@@ -54,7 +54,7 @@ class BehaviourTree:
     running success
     """
 
-    __slots__ = ("_blackboard", "_busy", "_halt", "_tick", "time")
+    __slots__ = ("_blackboard", "_busy", "_halt", "_spare", "_tick", "time")
 
     def __init__(self, root: Node, blackboard: Any = None) -> None:
         if not isinstance(root, Node):
@@ -62,6 +62,7 @@ class BehaviourTree:
         self.time = 0.0  # seconds, the sum of every `dt`
         self._blackboard = {} if blackboard is None else blackboard
         self._busy = False
+        self._spare = 0.0  # seconds of this frame that no Wait or Timeout has used yet
         self._tick, self._halt = root._build(self)
 
     @property
@@ -76,6 +77,7 @@ class BehaviourTree:
         if self._busy:
             raise _called_from_within()
         self.time += dt
+        self._spare = dt
         self._busy = True
         try:
             return self._tick(dt)
@@ -134,7 +136,7 @@ class Action(Node):
 
 
 class Condition(Node):
-    """Succeeds if `function(blackboard)` gives a true value, and otherwise fails."""
+    """Succeeds if `function(blackboard)` gives a true value. `Status.FAILURE` is not one."""
 
     def __init__(self, function: Callable[[Any], object]) -> None:
         super().__init__()
@@ -142,25 +144,30 @@ class Condition(Node):
 
     def _build(self, tree: BehaviourTree) -> tuple[Tick, Halt]:
         function, board = self._function, tree.blackboard
-        return lambda dt: SUCCESS if function(board) else FAILURE, lambda: None
+
+        def tick(dt: float) -> Status:
+            result = function(board)
+            return SUCCESS if result and result is not FAILURE else FAILURE
+
+        return tick, lambda: None
 
 
 class Wait(Node):
-    """Runs until its frames add up to so many seconds, and then succeeds."""
+    """Runs for so many seconds, and then succeeds. A wait that follows gets the frame's rest."""
 
     def __init__(self, seconds: float) -> None:
         super().__init__()
         self._seconds = check_seconds(seconds)
 
     def _build(self, tree: BehaviourTree) -> tuple[Tick, Halt]:
-        seconds, waited = self._seconds - SLACK, 0.0
+        seconds, waited = self._seconds, 0.0
 
         def tick(dt: float) -> Status:
             nonlocal waited
-            waited += dt
-            if waited < seconds:
+            waited += tree._spare
+            if waited + SLACK < seconds:
                 return RUNNING
-            waited = 0.0
+            tree._spare, waited = max(waited - seconds, 0.0), 0.0
             return SUCCESS
 
         def halt() -> None:

@@ -27,7 +27,7 @@ OUTLINE = 0.67  # the part of its bounding rectangle that a figure fills
 class Sight(ABC):
     """A way of seeing. It keeps no state, so any number of `Observer`s can share one."""
 
-    up: str  # the vertical axis, "y" or "z"
+    up: str = "y"  # the vertical axis, "y" or "z"
 
     @abstractmethod
     def look(self, eye: Iterable[float], target: Target) -> Glimpse:

@@ -1,7 +1,9 @@
+import math
+
 import pytest
 
 from drillkit import InputError
-from drillkit.agents import Executor, Script, Status
+from drillkit.agents import Executor, Operator, Script, Status
 
 SCRIPT = Script.parse("""NPC Medic [
   WorldState [ Kits(0), UnderFire(false), Treated(false), Cover(true), Siren(false), Noise(0) ]
@@ -135,3 +137,21 @@ def test_a_game_can_keep_the_facts_itself():
 def test_mistakes_are_named(mistake, message):
     with pytest.raises(InputError, match=message):
         mistake()
+
+
+def test_a_step_that_its_cost_has_come_to_forbid_is_not_begun():
+    def wading(facts):
+        return math.inf if facts["Flood"] else 1
+
+    operators = [
+        Operator("Pack", effects={"Packed": True}),
+        Operator("Wade", preconds={"Packed": True}, effects={"Over": True}, cost=wading),
+        Operator("Row", preconds={"Packed": True}, effects={"Over": True}, cost=5),
+    ]
+    script = Script(dict.fromkeys(["Packed", "Over", "Flood"], False), operators)
+    actions = dict.fromkeys(["Pack", "Wade", "Row"], lambda me, dt: not me.agent.append(me.step))
+    me = Executor(script, actions, agent=[], goal={"Over": True})
+    me.update(1)
+    assert me.steps == ["Wade"]
+    me.facts["Flood"] = True
+    assert (run(me, 2), me.agent) == ("done", ["Pack", "Row"])

@@ -11,6 +11,7 @@ from drillkit import InputError
 from drillkit.agents import (
     Acquire,
     ExposureSight,
+    Glimpse,
     LineOfSight,
     Observer,
     Picture,
@@ -269,3 +270,13 @@ def test_bad_input_is_refused(call, words):
 def test_importing_agents_does_not_load_numba():
     code = "import sys, drillkit.agents; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_sense_of_ones_own_needs_only_look():
+    class Hearing(Sight):
+        def look(self, eye, target):
+            range = math.dist(eye, target.position)
+            return Glimpse(1.0, range, 1.0, chance=float(range < 5), rate=math.inf)
+
+    targets = [Target("near", (3, 0, 0)), Target("far", (9, 0, 0))]
+    assert Observer("dog", Hearing()).watch((0, 0, 0), targets, 0.1) == ["near"]

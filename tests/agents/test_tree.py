@@ -125,3 +125,27 @@ def test_a_running_action_is_either_called_or_stopped_once():
 def test_mistakes_are_named(mistake, message):
     with pytest.raises(DrillkitError, match=message):
         mistake()
+
+
+FOR_EVER = Action(lambda board, dt: Status.RUNNING)
+
+
+@pytest.mark.parametrize("dt", [0.1, 0.5, 1, 1.5, 3])
+@pytest.mark.parametrize(
+    ("root", "end"),
+    [
+        (Sequence(Wait(1), Wait(1), Wait(1)), "success"),
+        (Sequence(Wait(0.75), Timeout(FOR_EVER, 2.25)), "failure"),
+        (Selector(Timeout(Wait(2.5), 2), Wait(1), memory=True), "success"),
+        (Sequence(Timeout(Wait(1), 2), Wait(2)), "success"),
+        (Sequence(Parallel(Wait(2), Wait(0.5)), Wait(1)), "success"),
+    ],
+)
+def test_waits_in_a_row_add_up_at_any_frame_rate(root, end, dt):
+    tree, frames = BehaviourTree(root), round(3 / dt)
+    assert [tree.update(dt) for _ in range(frames)] == ["running"] * (frames - 1) + [end]
+
+
+def test_a_condition_that_answers_with_a_status_is_believed():
+    for status in (Status.SUCCESS, Status.FAILURE):
+        assert BehaviourTree(Condition(lambda board: board[0]), [status]).update(1) is status
