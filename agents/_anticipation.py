@@ -2,11 +2,15 @@
 
 from collections.abc import Callable, MutableMapping
 from inspect import signature
-from numbers import Real
 from typing import TYPE_CHECKING, Any, Self
 
-from drillkit import InputError
-from drillkit._errors import suggestion
+from drillkit.agents._checks import (
+    check_function,
+    check_instance,
+    check_known,
+    check_number,
+    refusal,
+)
 from drillkit.agents._entity import Entity
 from drillkit.agents._environment import Environment
 from drillkit.agents._machine import StateMachine
@@ -44,16 +48,14 @@ class Anticipation:
         fall: float | None = None,
     ) -> None:
         if not callable(getattr(stream, "chance", None)):
-            raise InputError(f"expected a stream, as from `model.stream()`, not {stream!r:.100}")
-        if not _up_to(rise, 1):
-            raise InputError(f"`rise` must be a chance above 0 and at most 1, not {rise!r}")
-        if fall is not None and not _up_to(fall, rise):
-            raise InputError(f"`fall` must be above 0 and at most `rise`, {rise}, not {fall!r}")
+            raise refusal("stream", "a stream, as from `model.stream()`", stream)
         stream.chance(type, within=within, actor=actor, target=target)  # it checks the question
         self.stream = stream
         self.type, self.within, self.actor, self.target = type, within, actor, target
-        self.rise = rise
-        self.fall = rise / 2 if fall is None else fall
+        self.rise = check_number("rise", rise, most=1, what="a chance")
+        self.fall = check_number("fall", self.rise / 2 if fall is None else fall, what="a chance")
+        if self.fall > self.rise:
+            raise refusal("fall", f"at most `rise`, {rise}", fall)
         self.chance = 0.0  # at the last update
         self.active = False
         self._listeners: list[Callable[[bool], object]] = []
@@ -72,26 +74,22 @@ class Anticipation:
 
     def on_change(self, function: Callable[[bool], object]) -> Self:
         """Call a function with `active` whenever that changes, and at once if it is true now."""
-        if not callable(function):
-            raise InputError(f"expected a function of `active`, not {function!r:.100}")
-        self._listeners.append(function)
+        self._listeners.append(check_function("function", function))
         if self.active:
             function(True)
         return self
 
     def to_fact(self, facts: MutableMapping[str, Any], name: str) -> Self:
         """Set a fact to `active`, now and on every change, in `Executor.facts` or a blackboard."""
-        if not isinstance(facts, MutableMapping):
-            raise InputError(f"expected an executor's `facts` or a dict, not {facts!r:.100}")
+        check_instance("facts", facts, MutableMapping, "an executor's `facts` or a dict")
         facts[name] = self.active
         return self.on_change(lambda active: facts.__setitem__(name, active))
 
     def to_event(self, machine: StateMachine, rise: str, fall: str | None = None) -> Self:
         """Send a state machine one event on becoming active, and perhaps another on ceasing."""
+        check_instance("machine", machine, StateMachine, "a StateMachine")
         for event in (rise,) if fall is None else (rise, fall):
-            if event not in machine.chart.events:
-                known = sorted(machine.chart.events)
-                raise InputError(f"unknown event {event!r}; {suggestion(str(event), known)}")
+            machine.chart._check_event(event)
         return self._either(rise, fall, machine.send)
 
     def to_message(
@@ -101,10 +99,14 @@ class Anticipation:
 
         `address` holds options of `send`, such as `kind` and `range`. The payload has the `chance`.
         """
-        options = [*signature(sender.send).parameters][2:]
+        check_instance("sender", sender, Entity | Environment, "an Entity or an Environment")
         for name in address:
-            if name not in options:
-                raise InputError(f"`send` has no option {name!r}; {suggestion(name, options)}")
+            check_known("option of `send`", name, [*signature(sender.send).parameters][2:])
+        # Try the address now, with a message that never sets out, and not at the worst moment.
+        world = sender._environment if isinstance(sender, Entity) else sender
+        trial: dict[str, Any] = address | {"when": lambda: False}
+        for type in (rise,) if fall is None else (rise, fall):
+            world.cancel(sender.send(type, **trial))
         return self._either(
             rise, fall, lambda type: sender.send(type, {"chance": self.chance}, **address)
         )
@@ -115,7 +117,3 @@ class Anticipation:
                 send(name)
 
         return self.on_change(tell)
-
-
-def _up_to(chance: object, most: float) -> bool:
-    return isinstance(chance, Real) and 0 < float(chance) <= most

@@ -1,14 +1,18 @@
 """What a state machine may do: its states and transitions, checked once and shared."""
 
-import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from numbers import Real
 from typing import Any
 
 from drillkit import InputError
-from drillkit._errors import suggestion
+from drillkit.agents._checks import (
+    check_function,
+    check_known,
+    check_list,
+    check_name,
+    check_seconds,
+)
 
 ANY = "*"
 _SPECIAL = re.compile(r"[^\w .,/]|(?<![^\W_])_|_(?![^\W_])")  # an underscore within a word is safe
@@ -25,9 +29,10 @@ class State:
     update: Callable[[Any, float], object] | None = None  # with the agent and `dt`, every frame
 
     def __post_init__(self) -> None:
-        if not isinstance(self.name, str) or self.name in ("", ANY):
-            raise InputError(f"a state's name must be text, such as 'patrol', not {self.name!r}")
-        _check_functions(self, f"state {self.name!r}", "enter", "exit", "update")
+        if check_name("name", self.name, "patrol") == ANY:
+            raise InputError(f"{ANY!r} stands for every state; give this one another name")
+        for name in ("enter", "exit", "update"):
+            check_function(name, getattr(self, name), optional=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,16 +51,13 @@ class Transition:
     action: Callable[..., object] | None = None  # runs between the exit and entry actions
 
     def __post_init__(self) -> None:
-        what = f"the transition from {self.source!r} to {self.target!r}"
         if not isinstance(self.source, str):
-            if not isinstance(self.source, Iterable):
-                raise InputError(f"{what} needs a state's name, or a list of them, as its source")
-            object.__setattr__(self, "source", tuple(self.source))
-        if self.on is not None and (not isinstance(self.on, str) or not self.on):
-            raise InputError(f"`on` of {what} must be an event's name, not {self.on!r}")
-        if not isinstance(self.after, float | Real) or not 0 <= self.after < math.inf:
-            raise InputError(f"`after` of {what} must be seconds, 0 or more, not {self.after!r}")
-        _check_functions(self, what, "guard", "action")
+            object.__setattr__(self, "source", tuple(check_list("source", self.source)))
+        if self.on is not None:
+            check_name("on", self.on, "push")
+        object.__setattr__(self, "after", check_seconds("after", self.after))
+        for name in ("guard", "action"):
+            check_function(name, getattr(self, name), optional=True)
 
 
 class Place:
@@ -87,21 +89,23 @@ class StateChart:
     def __init__(self, states: Iterable[State | str], transitions: Iterable[Transition]) -> None:
         self._places: dict[str, Place] = {}
         self._arrows: list[tuple[str, Transition]] = []
-        for state in [states] if isinstance(states, str) else states:
+        for state in check_list("states", states):
             place = Place(state if isinstance(state, State) else State(state))
             if self._places.setdefault(place.name, place) is not place:
                 raise InputError(f"the state {place.name!r} is listed twice; rename one")
         if not self._places:
             raise InputError("a chart needs at least one state; the first is the initial one")
-        for transition in transitions:
+        for transition in check_list("transitions", transitions):
             self._add(transition)
         self.states = tuple(self._places)
         self.events = frozenset(each.on for _, each in self._arrows if each.on is not None)
 
     def _place(self, name: str) -> Place:
-        if not isinstance(name, str) or name not in self._places:
-            raise InputError(f"unknown state {name!r}; {suggestion(str(name), self._places)}")
-        return self._places[name]
+        return self._places[check_known("state", name, self._places)]
+
+    def _check_event(self, event: str) -> None:
+        if not isinstance(event, str) or event not in self.events:
+            check_known("event", event, sorted(self.events))
 
     def _add(self, transition: Transition) -> None:
         if not isinstance(transition, Transition):
@@ -144,7 +148,7 @@ def mermaid_text(text: str) -> str:
 def _label(transition: Transition) -> str:
     parts = [transition.on] if transition.on else []
     if transition.after:
-        parts.append(f"after {float(transition.after):g} s")
+        parts.append(f"after {transition.after:g} s")
     if transition.guard is not None:
         parts.append(f"if {function_name(transition.guard, 'guard')}")
     if transition.action is not None:
@@ -155,9 +159,3 @@ def _label(transition: Transition) -> str:
 def function_name(function: object, default: str) -> str:
     name = getattr(function, "__name__", "")
     return name if name.isidentifier() else default
-
-
-def _check_functions(owner: object, what: str, *fields: str) -> None:
-    for name in fields:
-        if (value := getattr(owner, name)) is not None and not callable(value):
-            raise InputError(f"`{name}` of {what} must be a function, not {value!r}")

@@ -1,7 +1,7 @@
 """The nodes of a behaviour tree that have several children."""
 
 from drillkit import InputError
-from drillkit.agents._counts import check_count
+from drillkit.agents._checks import check_count
 from drillkit.agents._status import FAILURE, RUNNING, SUCCESS, Status
 from drillkit.agents._tree import BehaviourTree, Halt, Node, Tick
 

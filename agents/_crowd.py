@@ -7,7 +7,8 @@ from bisect import bisect_left, bisect_right
 from math import dist, floor, frexp, hypot, inf
 from typing import TYPE_CHECKING
 
-from drillkit.agents._points import FARTHEST, Point
+from drillkit.agents._checks import LARGEST
+from drillkit.agents._points import Point
 
 if TYPE_CHECKING:
     from drillkit.agents._entity import Entity
@@ -114,7 +115,7 @@ class Crowd:
     def within(self, centre: Point, radius: float, usual: float) -> Found:
         """Return the members within a radius, in no order, by the strips for a usual radius."""
         count = len(self.members)
-        if count <= FEW or radius > FARTHEST or radius > count * usual:
+        if count <= FEW or radius > LARGEST or radius > count * usual:
             return [
                 (distance, entity)
                 for entity in self.members

@@ -2,10 +2,13 @@
 
 from math import inf
 
+from drillkit.agents._checks import (
+    check_count,
+    check_seconds,
+)
 from drillkit.agents._clock import SLACK
-from drillkit.agents._counts import check_count
 from drillkit.agents._status import FAILURE, RUNNING, SUCCESS, Status
-from drillkit.agents._tree import BehaviourTree, Halt, Node, Tick, check_seconds
+from drillkit.agents._tree import BehaviourTree, Halt, Node, Tick
 
 
 class Invert(Node):
@@ -81,7 +84,7 @@ class Timeout(Node):
 
     def __init__(self, child: Node, seconds: float) -> None:
         super().__init__(child)
-        self._seconds = check_seconds(seconds)
+        self._seconds = check_seconds("seconds", seconds, most=inf)
 
     def _build(self, tree: BehaviourTree) -> tuple[Tick, Halt]:
         child, halt_child = self._children[0]._build(tree)
@@ -114,7 +117,7 @@ class Cooldown(Node):
 
     def __init__(self, child: Node, seconds: float) -> None:
         super().__init__(child)
-        self._seconds = check_seconds(seconds)
+        self._seconds = check_seconds("seconds", seconds, most=inf)
 
     def _build(self, tree: BehaviourTree) -> tuple[Tick, Halt]:
         child, halt = self._children[0]._build(tree)

@@ -7,7 +7,10 @@ from collections.abc import Callable, Iterable
 from math import inf
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
-from drillkit._errors import InputError
+from drillkit.agents._checks import (
+    check_function,
+    check_name,
+)
 from drillkit.agents._message import Message, Order
 from drillkit.agents._points import Point
 
@@ -17,7 +20,7 @@ if TYPE_CHECKING:
     from drillkit.agents._scene import Scene
 
 Handler = Callable[[Message], object]
-Condition = Callable[[], object]
+When = Callable[[], object]  # true once a message may go on
 H = TypeVar("H", bound=Handler)
 
 MOST_WAITING = 1000  # messages in an inbox, or held for one reason
@@ -108,24 +111,20 @@ class Entity:
         return self._scene is not None
 
     @overload
-    def on(self, type: str, *, when: Condition | None = None) -> Callable[[H], H]: ...
+    def on(self, type: str, *, when: When | None = None) -> Callable[[H], H]: ...
     @overload
-    def on(self, type: str, handler: H, *, when: Condition | None = None) -> H: ...
-    def on(
-        self, type: str, handler: Handler | None = None, *, when: Condition | None = None
-    ) -> Any:
+    def on(self, type: str, handler: H, *, when: When | None = None) -> H: ...
+    def on(self, type: str, handler: Handler | None = None, *, when: When | None = None) -> Any:
         """Call `handler(message)` for each message of a type. Also works as a decorator.
 
         The type "*" takes what no other handler does. With `when`, messages are held, in order,
         until `when()` is true.
         """
-        if not isinstance(type, str) or not type:
-            raise InputError(f"a message's type must be text, such as 'alarm', not {type!r}")
+        check_name("type", type, "alarm")
         if handler is None:
             return lambda handler: self.on(type, handler, when=when)
-        if not callable(handler) or not (when is None or callable(when)):
-            raise InputError(f"the handler of {type!r} and its `when` must be functions")
-        new = handler
+        new = check_function("handler", handler)
+        check_function("when", when, optional=True)
         if when is not None:
             new = gate = Gate(self, type, handler, when)
             self._gates += (gate,)
@@ -151,13 +150,13 @@ class Entity:
         type: str,
         payload: Any = None,
         *,
-        to: str | None = None,
+        to: Entity | str | None = None,
         kind: str | None = None,
         range: float = inf,
         limit: int | None = None,
         order: Order = "nearest",
         delay: float = 0.0,
-        when: Condition | None = None,
+        when: When | None = None,
     ) -> Message:
         """Send a message from here. `Environment.send` describes the options."""
         return self._environment._send(
@@ -190,7 +189,7 @@ class Gate:
 
     __slots__ = ("entity", "handler", "held", "type", "when")
 
-    def __init__(self, entity: Entity, type: str, handler: Handler, when: Condition) -> None:
+    def __init__(self, entity: Entity, type: str, handler: Handler, when: When) -> None:
         self.entity = entity
         self.type = type
         self.handler = handler

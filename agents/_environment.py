@@ -5,16 +5,26 @@ from collections.abc import Callable, Iterable, Iterator
 from heapq import heappop, heappush
 from itertools import islice
 from math import dist, inf
-from numbers import Integral, Real
 from typing import Any, Literal
 
 from drillkit._errors import DrillkitError, InputError, suggestion
 from drillkit._event import Event
-from drillkit.agents._clock import SLACK, bad_step
+from drillkit.agents._checks import (
+    LARGEST,
+    check_count,
+    check_function,
+    check_instance,
+    check_name,
+    check_number,
+    check_seconds,
+    check_up,
+    refusal,
+)
+from drillkit.agents._clock import SLACK
 from drillkit.agents._crowd import Crowd, Found
-from drillkit.agents._entity import Condition, Entity, Gate
+from drillkit.agents._entity import Entity, Gate, When
 from drillkit.agents._message import Message, Order, Reason, as_event
-from drillkit.agents._points import Point, point
+from drillkit.agents._points import Point, check_point
 
 
 class Environment:
@@ -42,12 +52,10 @@ class Environment:
         undeliverable: Callable[[Message, Reason], object] | None = None,
         up: Literal["y", "z"] = "y",
     ) -> None:
-        if up not in ("y", "z"):
-            raise InputError(f"up must be 'y' or 'z', not {up!r}")
-        self.budget = _count("budget", budget)
-        self.record = record
-        self.undeliverable = undeliverable
-        self._up = up
+        self.budget = check_count("budget", budget)
+        self.record = check_function("record", record, optional=True)
+        self.undeliverable = check_function("undeliverable", undeliverable, optional=True)
+        self._up = check_up(up)
         self._time = 0.0
         self._dimensions = 0  # set by the first position
         self._entities: dict[str, Entity] = {}
@@ -56,9 +64,9 @@ class Environment:
         self._sent = 0
         self._queue: deque[tuple[Message, Entity | None]] = deque()  # with their senders
         self._open: deque[tuple[Message, Found]] = deque()  # with the receivers to come, last first
-        self._later: dict[int, tuple[Message, Entity | None, Condition | None]] = {}  # by number
+        self._later: dict[int, tuple[Message, Entity | None, When | None]] = {}  # by number
         self._timers: list[tuple[float, int]] = []  # a heap of due times and numbers
-        self._conditions: dict[int, Condition] = {}
+        self._conditions: dict[int, When] = {}
         self._gates: dict[Gate, None] = {}  # those that hold something
         self._stepping = False
 
@@ -82,7 +90,7 @@ class Environment:
         return (id.id if isinstance(id, Entity) else id) in self._entities
 
     def __getitem__(self, id: str) -> Entity:
-        if id not in self._entities:
+        if not isinstance(id, str) or id not in self._entities:
             known = islice(self._entities, 1000)  # comparing with more would take seconds
             raise InputError(f"no object has the id {id!r}; {suggestion(str(id), known)}")
         return self._entities[id]
@@ -122,17 +130,17 @@ class Environment:
         payload: Any = None,
         *,
         position: Iterable[float] | None = None,
-        to: str | None = None,
+        to: Entity | str | None = None,
         kind: str | None = None,
         range: float = inf,
         limit: int | None = None,
         order: Order = "nearest",
         delay: float = 0.0,
-        when: Condition | None = None,
+        when: When | None = None,
     ) -> Message:
         """Queue a message from the game itself, for `step` to deliver.
 
-        It is for the object with the id `to`, or the objects of a `kind`, or with neither for all
+        It is for one object or id, `to`, or for the objects of a `kind`, or with neither for all
         of them, and only reaches those within `range`. At most `limit` get it, the "nearest" first
         or as they were "registered". It sets out after `delay` seconds, and then only once
         `when()` is true.
@@ -144,6 +152,7 @@ class Environment:
 
     def cancel(self, message: Message) -> bool:
         """Withdraw a message that waits for its `delay` or `when`. Return whether it still did."""
+        check_instance("message", message, Message, "what `send` returned")
         self._conditions.pop(message.number, None)
         return self._later.pop(message.number, None) is not None
 
@@ -153,11 +162,11 @@ class Environment:
         What handlers send is delivered in the same step, as far as the budget goes. A handler's
         exception passes through, and the next step carries on with the next receiver.
         """
-        if (dt.__class__ is not float and not isinstance(dt, Real)) or not 0 <= dt < inf:
-            raise bad_step(dt)
+        if type(dt) is not float or not 0.0 <= dt <= LARGEST:  # the usual frame needs no call
+            dt = check_seconds("dt", dt)
         if self._stepping:
             raise DrillkitError("a handler called step(); what it sends is delivered without that")
-        left = budget = self.budget if budget is None else _count("budget", budget)
+        left = budget = self.budget if budget is None else check_count("budget", budget)
         end = self._time + dt
         timers = self._timers
         self._stepping = True
@@ -181,8 +190,8 @@ class Environment:
         return budget - left
 
     def _register(self, id: str, kind: str, position: Iterable[float]) -> Entity:
-        if not (isinstance(id, str) and id and isinstance(kind, str) and kind):
-            raise InputError(f"an object's id and kind must be text, not {id!r} and {kind!r}")
+        check_name("id", id, "ann")
+        check_name("kind", kind, "guest")
         if id in self._entities:
             raise InputError(f"the id {id!r} is taken; choose another, or remove that object")
         self._added += 1
@@ -190,7 +199,7 @@ class Environment:
         return entity
 
     def _place(self, value: Iterable[float]) -> Point:
-        position = point("a position", value)
+        position = check_point("position", value)
         if len(position) != self._dimensions:
             if self._dimensions:
                 raise InputError(
@@ -205,32 +214,34 @@ class Environment:
         position: Point | None,
         type: str,
         payload: Any,
-        to: str | None,
+        to: Entity | str | None,
         kind: str | None,
         range: float,
         limit: int | None,
         order: Order,
         delay: float,
-        when: Condition | None,
+        when: When | None,
     ) -> Message:
+        # This is the hot path, so each check is only called for what is out of the ordinary.
         if not isinstance(type, str) or not type:
-            raise InputError(f"a message's type must be text, such as 'alarm', not {type!r}")
-        if to is not None and (kind is not None or not isinstance(to, str)):
-            raise InputError(f"address a message to an id or to a kind, not {to=!r} and {kind=!r}")
-        if kind is not None and not isinstance(kind, str):
-            raise InputError(f"a kind is text, such as 'guest', not {kind!r}")
-        try:
-            sound = range >= 0 and 0 <= delay < inf
-        except TypeError:
-            sound = False
-        if not sound:
-            raise InputError(f"range and delay are numbers, 0 or more, not {range!r} and {delay!r}")
+            check_name("type", type, "alarm")
+        if to is not None:
+            if not isinstance(to, str):
+                to = check_instance("to", to, Entity, "an object or its id")._id
+            if kind is not None:
+                raise InputError("address a message to an id or to a kind; give `to` or `kind`")
+        elif kind is not None and not isinstance(kind, str):
+            check_name("kind", kind, "guest")
+        if range.__class__ not in (float, int) or not range >= 0:
+            range = check_number("range", range, zero=True, most=inf)
+        if delay.__class__ is not float or not 0.0 <= delay <= LARGEST:
+            delay = check_seconds("delay", delay)
         if limit is not None:
-            _count("limit", limit)
+            check_count("limit", limit)
         if order != "nearest" and order != "registered":
-            raise InputError(f"order must be 'nearest' or 'registered', not {order!r}")
-        if when is not None and not callable(when):
-            raise InputError(f"`when` must be a function that tells when to send, not {when!r}")
+            raise refusal("order", "'nearest' or 'registered'", order)
+        if when is not None:
+            check_function("when", when)
         number = self._sent = self._sent + 1
         id = None if sender is None else sender._id
         message = tuple.__new__(  # twice as fast as calling the class
@@ -350,9 +361,3 @@ class Environment:
     def _fail(self, message: Message, reason: Reason) -> None:
         if self.undeliverable is not None:
             self.undeliverable(message, reason)
-
-
-def _count(name: str, value: int) -> int:
-    if (value.__class__ is not int and not isinstance(value, Integral)) or value < 1:
-        raise InputError(f"{name} must be a whole number, 1 or more, not {value!r}")
-    return value

@@ -6,11 +6,16 @@ from types import MappingProxyType
 from typing import Any, ClassVar
 
 from drillkit import DrillkitError, InputError
-from drillkit._errors import suggestion
 from drillkit._searching import SearchStatus
 from drillkit.agents._chart import StateChart, Transition
-from drillkit.agents._clock import bad_step
-from drillkit.agents._counts import check_count
+from drillkit.agents._checks import (
+    LARGEST,
+    check_count,
+    check_function,
+    check_instance,
+    check_known,
+    check_seconds,
+)
 from drillkit.agents._machine import StateMachine
 from drillkit.agents._operator import Operator, Value
 from drillkit.agents._script import Goal, Script
@@ -89,7 +94,8 @@ class Executor:
         self.elapsed = 0.0  # seconds in this step, with the current frame
         self.search: PlanSearch | None = None  # the latest; it says why the executor is stuck
         self._facts = Facts(script)
-        self._actions, self._on_stop, self._apply_effects = dict(actions), on_stop, apply_effects
+        self._actions, self._apply_effects = dict(actions), apply_effects
+        self._on_stop = check_function("on_stop", on_stop, optional=True)
         self._max_nodes = check_count("max_nodes", max_nodes)
         self._limit = check_count("limit", limit)
         self._wanted = script._wanted(goal)
@@ -146,8 +152,8 @@ class Executor:
 
     def update(self, dt: float) -> str:
         """Search for at most `max_nodes` nodes, call at most one action, and return the state."""
-        if not 0 <= dt < inf:
-            raise bad_step(dt)
+        if type(dt) is not float or not 0.0 <= dt <= LARGEST:  # the usual frame needs no call
+            dt = check_seconds("dt", dt)
         if self._acting:
             raise DrillkitError("an action called its executor's update(); return a status instead")
         state = self.state
@@ -236,9 +242,10 @@ def _apply(step: Operator, facts: MutableMapping[str, Value]) -> None:
 
 
 def _check_actions(script: Script, actions: Mapping[str, object]) -> None:
+    check_instance("script", script, Script, "a Script, as from Script.load or Script.parse")
+    check_instance("actions", actions, Mapping, "a mapping of operators' names to functions")
     names = dict.fromkeys(each.name for each in script.operators)
     for name in actions:
-        if name not in names:
-            raise InputError(f"unknown operator {name!r}; {suggestion(str(name), names)}")
+        check_known("operator", name, names)
     if missing := [name for name in names if not callable(actions.get(name))]:
         raise InputError(f"give each operator a function; there is none for {', '.join(missing)}")

@@ -9,7 +9,7 @@ from drillkit._errors import suggestion
 from drillkit.agents._operator import (
     NUMBER,
     Clause,
-    Condition,
+    Comparison,
     Operator,
     Value,
     as_value,
@@ -32,7 +32,7 @@ class Reader:
     def __init__(self, text: str, path: str | None) -> None:
         self.facts: dict[str, Value] = {}
         self.operators: list[Operator] = []
-        self.goals: dict[str, list[Condition]] = {}
+        self.goals: dict[str, list[Comparison]] = {}
         self._uses: list[tuple[Token, Value]] = []
         self._tokens = tokens = Tokens(text, path)
 

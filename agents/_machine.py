@@ -1,12 +1,11 @@
 """One agent's run through a state chart."""
 
-from math import inf
 from typing import Any
 
-from drillkit import DrillkitError, InputError
-from drillkit._errors import suggestion
+from drillkit import DrillkitError
 from drillkit.agents._chart import Place, StateChart, Transition
-from drillkit.agents._clock import SLACK, bad_step
+from drillkit.agents._checks import LARGEST, check_instance, check_seconds
+from drillkit.agents._clock import SLACK
 
 MAX_CHAIN = 10_000  # events that a machine's own actions may send within one call
 
@@ -37,11 +36,9 @@ class StateMachine:
         state: str | None = None,
         elapsed: float = 0.0,
     ) -> None:
-        if not isinstance(chart, StateChart):
-            raise InputError(f"a state machine needs a StateChart, not {chart!r:.100}")
-        self.chart = chart
+        self.chart = check_instance("chart", chart, StateChart, "a StateChart")
         self.agent = agent  # whatever the chart's functions are called with
-        self.elapsed = elapsed  # seconds in this state
+        self.elapsed = check_seconds("elapsed", elapsed)  # seconds in this state
         self._busy = False
         self._queue: list[tuple[str, tuple[Any, ...]]] = []
         self._place = chart._place(chart.states[0] if state is None else state)
@@ -62,11 +59,12 @@ class StateMachine:
         An event that the machine's own actions send waits until the transition under way is
         complete, and gives False. An event that is nowhere in the chart is an error.
         """
-        ways = self._place.by_event.get(event)
+        try:
+            ways = self._place.by_event.get(event)
+        except TypeError:  # such as a whole message in place of its type
+            ways = None
         if ways is None or self._busy:
-            if event not in self.chart.events:
-                known = sorted(self.chart.events)
-                raise InputError(f"unknown event {event!r}; {suggestion(str(event), known)}")
+            self.chart._check_event(event)
             if self._busy:
                 self._queue.append((event, args))
             return False
@@ -88,8 +86,8 @@ class StateMachine:
         This runs the state's `update` action, then the events that it sent. If those took no
         transition, it takes at most one of the transitions that need no event.
         """
-        if not 0 <= dt < inf:
-            raise bad_step(dt)
+        if type(dt) is not float or not 0.0 <= dt <= LARGEST:  # the usual frame needs no call
+            dt = check_seconds("dt", dt)
         if self._busy:
             raise DrillkitError("a machine's own action called its update(); send an event instead")
         self.elapsed += dt

@@ -8,14 +8,17 @@ from numbers import Real
 from typing import Any, NamedTuple, TypeVar
 
 from drillkit import InputError
-from drillkit._errors import suggestion
 from drillkit._options import shown
+from drillkit.agents._checks import (
+    LARGEST,
+    check_known,
+    check_name,
+)
 
 Value = bool | float
 Clauses = Mapping[str, Any] | Iterable[tuple[Any, ...]]  # the latter as (fact, value) pairs
 Cost = float | str | Callable[[Mapping[str, Value]], float]
 
-LARGEST = 1e15  # of any number; below it, floats count whole numbers exactly
 DECIMALS = 9  # sums are rounded, so that 0.3 less three times 0.1 is 0
 COMPARISONS: dict[str, Callable[[float, float], bool]] = {
     "==": operator.eq,
@@ -29,7 +32,9 @@ NUMBER = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _SIGNED = re.compile(rf"([-+<>=!]=|[<>=])? *([-+]? *{NUMBER})")
 
 
-class Condition(NamedTuple):
+class Comparison(NamedTuple):
+    """One condition on a fact."""
+
     fact: str
     sign: str  # a key of COMPARISONS; always "==" for true and false
     value: Value
@@ -50,7 +55,7 @@ class Effect(NamedTuple):
         return round(old + self.value, DECIMALS) if self.adds else self.value
 
 
-Clause = TypeVar("Clause", Condition, Effect)
+Clause = TypeVar("Clause", Comparison, Effect)
 
 
 def spell(value: Value) -> str:
@@ -76,8 +81,7 @@ def as_value(fact: str, value: Any) -> Value:
 
 def check_use(fact: str, value: Value, facts: Mapping[str, Value]) -> None:
     """Refuse a fact that is unknown, or of another kind than the value."""
-    if fact not in facts:
-        raise InputError(f"unknown fact {shown(fact)}; {suggestion(str(fact)[:100], facts)}")
+    check_known("fact", fact, facts)
     if isinstance(value, bool) and not isinstance(facts[fact], bool):
         raise InputError(f"{fact!r} is a number, so it cannot be {spell(value)}; give a number")
     if isinstance(facts[fact], bool) and not isinstance(value, bool):
@@ -96,13 +100,13 @@ def _split(fact: str, given: Any) -> tuple[str, Value]:
     return sign or number[0].strip("0123456789."), as_value(fact, float(number))
 
 
-def condition(fact: str, given: Any) -> Condition:
+def condition(fact: str, given: Any) -> Comparison:
     if type(given) is bool:
-        return Condition(fact, "==", given)
+        return Comparison(fact, "==", given)
     sign, value = _split(fact, given)
     if sign in ("+=", "-="):
         raise InputError(f"'{sign}' changes {fact!r}; a condition tests it, as in '>= 3'")
-    return Condition(fact, sign if sign in COMPARISONS else "==", value)
+    return Comparison(fact, sign if sign in COMPARISONS else "==", value)
 
 
 def effect(fact: str, given: Any) -> Effect:
@@ -119,7 +123,7 @@ def effect(fact: str, given: Any) -> Effect:
     return Effect(fact, sign in ("+=", "-="), -value if sign == "-=" else value)
 
 
-def conditions(clauses: Clauses) -> tuple[Condition, ...]:
+def conditions(clauses: Clauses) -> tuple[Comparison, ...]:
     return tuple(_read(clauses, condition))
 
 
@@ -128,7 +132,7 @@ def _read(clauses: Clauses, make: Callable[[str, Any], Clause]) -> list[Clause]:
         raise _not_clauses(clauses)
     found: list[Any] = []
     for pair in clauses.items() if hasattr(clauses, "items") else clauses:
-        if type(pair) is Condition or type(pair) is Effect:
+        if type(pair) is Comparison or type(pair) is Effect:
             found.append(pair)
         elif not isinstance(pair, (tuple, list)) or len(pair) != 2:
             raise _not_clauses(clauses)
@@ -168,9 +172,7 @@ class Operator:
         effects: Clauses = (),
         cost: Cost = 1.0,
     ) -> None:
-        if not isinstance(name, str) or not name:
-            raise InputError(f"an operator's name must be text, such as 'Eat', not {shown(name)}")
-        self.name = name
+        self.name = check_name("name", name, "Eat")
         self.cost = cost if isinstance(cost, str) or callable(cost) else self._checked(cost)
         if self.cost == math.inf:
             raise InputError(f"the cost of {name!r} must be finite; or leave the operator out")

@@ -2,17 +2,19 @@
 
 from collections.abc import Iterable
 
-from drillkit._errors import InputError
+from drillkit.agents._checks import (
+    LARGEST,
+    refusal,
+)
 
 Point = tuple[float, ...]
-FARTHEST = 1e15  # no coordinate is larger
 
 
-def point(name: str, value: Iterable[float]) -> Point:
+def check_point(name: str, value: Iterable[float]) -> Point:
     try:
-        numbers = () if isinstance(value, str) else tuple(map(float, value))
+        numbers = () if isinstance(value, (str, bytes, set)) else tuple(map(float, value))
     except (TypeError, ValueError, OverflowError):
         numbers = ()
-    if len(numbers) not in (2, 3) or not sum(map(abs, numbers)) < FARTHEST:
-        raise InputError(f"{name} must be two or three numbers below 1e15, not {value!r}")
+    if len(numbers) not in (2, 3) or not sum(map(abs, numbers)) < LARGEST:
+        raise refusal(name, "two or three numbers below 1e15", value)
     return numbers

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from drillkit.agents._bits import unions
-from drillkit.agents._operator import COMPARISONS, Condition, Effect, Operator, Value
+from drillkit.agents._operator import COMPARISONS, Comparison, Effect, Operator, Value
 
 # Bits to keep, bits to set, the cost, the operator, and whether those say all that it does.
 Move = tuple[int, int, float, int, bool]
@@ -19,7 +19,7 @@ class Problem:
     """What every search for one goal shares, whatever its start."""
 
     def __init__(
-        self, facts: Mapping[str, Value], operators: Sequence[Operator], goal: Sequence[Condition]
+        self, facts: Mapping[str, Value], operators: Sequence[Operator], goal: Sequence[Comparison]
     ) -> None:
         self.operators, wanted, priced_by = _relevant(facts, operators, goal)
         used = dict.fromkeys([each.fact for each in wanted] + priced_by)
@@ -29,8 +29,8 @@ class Problem:
         self.width = width = len(self.flags) + len(self.tests)
         self.literals = {each: n for n, each in enumerate(self.tests, len(self.flags))}
         for n, fact in enumerate(self.flags):
-            self.literals[Condition(fact, "==", True)] = n
-            self.literals[Condition(fact, "==", False)] = n + width
+            self.literals[Comparison(fact, "==", True)] = n
+            self.literals[Comparison(fact, "==", False)] = n + width
         self.goal = self._literals(goal)
         self.goal_bits = self._bits(self.goal)
 
@@ -80,7 +80,7 @@ class Problem:
         on, off = literals & (1 << self.width) - 1, literals >> self.width
         return on | off, -1 if on & off else on
 
-    def _literals(self, conditions: Sequence[Condition]) -> int:
+    def _literals(self, conditions: Sequence[Comparison]) -> int:
         literals = 0
         for each in conditions:
             literals |= 1 << self.literals[each]
@@ -91,7 +91,7 @@ class Problem:
         index: int,
         operator: Operator,
         slots: Mapping[str, int],
-        tests: Mapping[str, list[Condition]],
+        tests: Mapping[str, list[Comparison]],
     ) -> None:
         bit, given, changes = 1 << index, [], []
         for each in operator._preconds:
@@ -100,7 +100,7 @@ class Problem:
             if effect.fact in slots:
                 changes.append((slots[effect.fact], effect))
                 given += [test for test in tests[effect.fact] if _may_satisfy(effect, test)]
-            elif (made := Condition(effect.fact, "==", effect.value)) in self.literals:
+            elif (made := Comparison(effect.fact, "==", effect.value)) in self.literals:
                 given.append(made)
         for each in given:
             self.givers[self.literals[each]] |= bit
@@ -152,7 +152,7 @@ class Problem:
         return state & every | (~state & every) << self.width
 
 
-def _may_satisfy(effect: Effect, test: Condition) -> bool:
+def _may_satisfy(effect: Effect, test: Comparison) -> bool:
     """Tell whether an effect can be the one that turns a test from false to true."""
     if not effect.adds:
         return COMPARISONS[test.sign](effect.value, test.value)
@@ -160,8 +160,8 @@ def _may_satisfy(effect: Effect, test: Condition) -> bool:
 
 
 def _relevant(
-    facts: Mapping[str, Value], operators: Sequence[Operator], goal: Sequence[Condition]
-) -> tuple[list[Operator], list[Condition], list[str]]:
+    facts: Mapping[str, Value], operators: Sequence[Operator], goal: Sequence[Comparison]
+) -> tuple[list[Operator], list[Comparison], list[str]]:
     """Return the operators that a cheapest plan may use, their conditions, and what costs read."""
     touching = defaultdict(list)
     for index, operator in enumerate(operators):
@@ -169,9 +169,9 @@ def _relevant(
             touching[effect.fact].append((index, effect))
     chosen: set[int] = set()
     reads_all = False
-    wanted: dict[Condition, None] = {}
+    wanted: dict[Comparison, None] = {}
     priced_by: dict[str, None] = {}
-    pending: list[Condition | str] = list(goal)  # a fact's name stands for any change to it
+    pending: list[Comparison | str] = list(goal)  # a fact's name stands for any change to it
     for want in pending:
         if want in wanted or want in priced_by:
             continue

@@ -6,11 +6,18 @@ from numbers import Real
 from typing import Any
 
 from drillkit._errors import InputError
-from drillkit.agents._entity import Condition, Entity
+from drillkit.agents._checks import (
+    check_instance,
+    check_list,
+    check_name,
+    check_seconds,
+    refusal,
+)
+from drillkit.agents._entity import Entity, When
 from drillkit.agents._environment import Environment
 from drillkit.agents._message import Message
 
-Cue = float | str | Condition
+Cue = float | str | When
 RESUME, CURTAIN = "resume scene", "end scene"  # what the director says to itself
 
 
@@ -46,7 +53,10 @@ class Scene:
         cast: Iterable[Entity | str],
         interrupts: Iterable[str] = (),
     ) -> None:
-        cast = [cast] if isinstance(cast, str | Entity) else cast
+        check_instance("environment", environment, Environment, "an Environment")
+        if not callable(script):
+            raise refusal("script", "a generator function, given without calling it", script)
+        cast = check_list("cast", cast)
         actors = [environment[each.id if isinstance(each, Entity) else each] for each in cast]
         if not actors:
             raise InputError("a scene needs a cast: give the ids of the characters to direct")
@@ -54,7 +64,9 @@ class Scene:
             if actor.directed:
                 raise InputError(f"{actor.id!r} is in another scene; stop that one first")
         self._environment = environment
-        self._interrupts = {interrupts} if isinstance(interrupts, str) else set(interrupts)
+        self._interrupts = {
+            check_name("interrupts", each, "alarm") for each in check_list("interrupts", interrupts)
+        }
         self._held: dict[Entity, deque[Message]] = {}
         self._began = environment._sent
         self._cue: Message | str | None = None  # the director's own reminder, or an awaited type
@@ -150,7 +162,7 @@ class Scene:
             self._cue = cue
             return any(message.type == cue for message in director.inbox)
         if isinstance(cue, Real) and not isinstance(cue, bool):
-            self._cue = director.send(RESUME, to=director.id, delay=float(cue))
+            self._cue = director.send(RESUME, to=director.id, delay=check_seconds("yield", cue))
         elif callable(cue):
             self._cue = director.send(RESUME, to=director.id, when=cue)
         else:

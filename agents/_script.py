@@ -8,13 +8,17 @@ from typing import Any, Self
 
 from drillkit import InputError
 from drillkit._decode import to_utf8
-from drillkit._errors import suggestion
 from drillkit._files import StrPath, read_bytes
 from drillkit._options import ReadOptions, shown
+from drillkit.agents._checks import (
+    check_instance,
+    check_known,
+    check_list,
+)
 from drillkit.agents._grammar import Reader
 from drillkit.agents._operator import (
     Clauses,
-    Condition,
+    Comparison,
     Cost,
     Operator,
     Value,
@@ -66,7 +70,7 @@ class Script:
             raise InputError("goals map names to conditions, as in {'Arm': {'Armed': True}}")
         self.name = name
         self._facts = {fact: as_value(fact, value) for fact, value in facts.items()}
-        self.operators = tuple(operators)
+        self.operators = tuple(check_list("operators", operators))
         if max(len(self._facts), len(self.operators)) > MAX_ENTRIES:
             raise InputError(
                 f"a script has at most {MAX_ENTRIES:,} facts and as many operators; split it"
@@ -107,8 +111,7 @@ class Script:
         read = Reader(text, path)
         names = dict.fromkeys(each.name for each in read.operators)
         for name in costs:
-            if name not in names:
-                raise InputError(f"unknown operator {name!r}; {suggestion(str(name), names)}")
+            check_known("operator", name, names)
         for operator in read.operators:
             if operator.name in costs:
                 operator.cost = Operator(operator.name, cost=costs[operator.name]).cost
@@ -145,6 +148,7 @@ class Script:
         """Start a search that can be spread over frames. It takes what `plan` takes."""
         start = self._facts
         if facts is not None:
+            check_instance("facts", facts, Mapping, "names with values, as in {'Armed': True}")
             start = start | {fact: self._value(fact, value) for fact, value in facts.items()}
         if goal is None and self.goals:
             goal = self.goals[0]
@@ -155,7 +159,7 @@ class Script:
         check_use(fact, value := as_value(fact, given), self._facts)
         return value
 
-    def _wanted(self, goal: Goal) -> tuple[Condition, ...]:
+    def _wanted(self, goal: Goal) -> tuple[Comparison, ...]:
         if goal is None:
             if not self.goals:
                 raise InputError(
@@ -164,11 +168,9 @@ class Script:
             goal = self.goals[0]
         if not isinstance(goal, str):
             return self._conditions(goal)
-        if goal not in self._goals:
-            raise InputError(f"unknown goal {shown(goal)}; {suggestion(goal[:100], self.goals)}")
-        return self._goals[goal]
+        return self._goals[check_known("goal", goal, self._goals)]
 
-    def _conditions(self, clauses: Clauses) -> tuple[Condition, ...]:
+    def _conditions(self, clauses: Clauses) -> tuple[Comparison, ...]:
         for each in (found := conditions(clauses)):
             check_use(each.fact, each.value, self._facts)
         return found

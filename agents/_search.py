@@ -8,7 +8,9 @@ from drillkit import DrillkitError
 from drillkit._searching import SearchStatus
 from drillkit.agents._astar import AStar
 from drillkit.agents._bits import members
-from drillkit.agents._counts import check_count
+from drillkit.agents._checks import (
+    check_count,
+)
 from drillkit.agents._landmarks import Relaxation
 from drillkit.agents._obstacles import obstacles
 from drillkit.agents._operator import Operator, Value

@@ -7,13 +7,18 @@ hold that agent's memory: one that runs it for a frame, and one that stops it wh
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from math import inf
-from numbers import Real
 from typing import Any
 
 from drillkit import DrillkitError, InputError
 from drillkit._options import shown
 from drillkit.agents._chart import function_name
-from drillkit.agents._clock import SLACK, bad_step
+from drillkit.agents._checks import (
+    LARGEST,
+    check_function,
+    check_instance,
+    check_seconds,
+)
+from drillkit.agents._clock import SLACK
 from drillkit.agents._status import FAILURE, RUNNING, SUCCESS, Status, as_status
 
 Tick = Callable[[float], Status]
@@ -57,8 +62,7 @@ class BehaviourTree:
     __slots__ = ("_blackboard", "_busy", "_halt", "_spare", "_tick", "time")
 
     def __init__(self, root: Node, blackboard: Any = None) -> None:
-        if not isinstance(root, Node):
-            raise InputError(f"a tree's root must be a node, such as Selector, not {shown(root)}")
+        check_instance("root", root, Node, "a node, such as a Selector")
         self.time = 0.0  # seconds, the sum of every `dt`
         self._blackboard = {} if blackboard is None else blackboard
         self._busy = False
@@ -72,8 +76,8 @@ class BehaviourTree:
 
     def update(self, dt: float) -> Status:
         """Run the tree for one frame. After success or failure, the next frame starts it afresh."""
-        if not 0 <= dt < inf:
-            raise bad_step(dt)
+        if type(dt) is not float or not 0.0 <= dt <= LARGEST:  # the usual frame needs no call
+            dt = check_seconds("dt", dt)
         if self._busy:
             raise _called_from_within()
         self.time += dt
@@ -108,8 +112,8 @@ class Action(Node):
         stop: Callable[[Any], object] | None = None,
     ) -> None:
         super().__init__()
-        self._function = _function(function)
-        self._stop = None if stop is None else _function(stop)
+        self._function = check_function("function", function)
+        self._stop = check_function("stop", stop, optional=True)
 
     def _build(self, tree: BehaviourTree) -> tuple[Tick, Halt]:
         function, stop, board, running = self._function, self._stop, tree.blackboard, False
@@ -140,7 +144,7 @@ class Condition(Node):
 
     def __init__(self, function: Callable[[Any], object]) -> None:
         super().__init__()
-        self._function = _function(function)
+        self._function = check_function("function", function)
 
     def _build(self, tree: BehaviourTree) -> tuple[Tick, Halt]:
         function, board = self._function, tree.blackboard
@@ -157,7 +161,7 @@ class Wait(Node):
 
     def __init__(self, seconds: float) -> None:
         super().__init__()
-        self._seconds = check_seconds(seconds)
+        self._seconds = check_seconds("seconds", seconds, most=inf)
 
     def _build(self, tree: BehaviourTree) -> tuple[Tick, Halt]:
         seconds, waited = self._seconds, 0.0
@@ -175,15 +179,3 @@ class Wait(Node):
             waited = 0.0
 
         return tick, halt
-
-
-def check_seconds(seconds: object) -> float:
-    if not isinstance(seconds, Real) or not float(seconds) >= 0:
-        raise InputError(f"expected a number of seconds, 0 or more, not {shown(seconds)}")
-    return float(seconds)
-
-
-def _function(function: Callable[..., Any]) -> Callable[..., Any]:
-    if not callable(function):
-        raise InputError(f"expected a function of the blackboard, not {shown(function)}")
-    return function

@@ -1,5 +1,6 @@
 """`drillkit agents`."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -60,11 +61,9 @@ def plan(
 
 def _fact(text: str) -> tuple[str, bool | float]:
     name, _, value = (part.strip() for part in text.rpartition("="))
-    try:
+    if name and value.lower() in ("true", "false"):
+        return name, value.lower() == "true"
+    with suppress(ValueError):
         if name:
-            return name, value.lower() == "true" if value.lower() in ("true", "false") else float(
-                value
-            )
-    except ValueError:
-        pass
+            return name, float(value)
     raise InputError(f"cannot read --fact {text!r}; write it as in Armed=true or Ammo=3")

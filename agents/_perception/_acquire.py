@@ -3,8 +3,11 @@
 import math
 from dataclasses import dataclass
 
-from drillkit._errors import InputError
-from drillkit.agents._perception._values import number
+from drillkit.agents._checks import (
+    check_number,
+    check_seconds,
+    refusal,
+)
 
 KOSCHMIEDER = math.log(50)  # at the meteorological visibility, 2% of a contrast is left
 
@@ -21,7 +24,7 @@ class Glimpse:
 
     def within(self, seconds: float) -> float:
         """Return the chance of noticing it within some time, if nothing changes."""
-        number("seconds", seconds, zero=True, most=math.inf)
+        check_seconds("seconds", seconds, most=math.inf)
         if self.rate == math.inf or not self.chance:
             return self.chance
         return self.chance * -math.expm1(-self.rate * seconds)
@@ -48,19 +51,19 @@ class Acquire:
 
     def __post_init__(self) -> None:
         for name in ("n50", "luminance", "search_time"):
-            number(name, getattr(self, name))
-        number("visibility", self.visibility, most=math.inf)
+            check_number(name, getattr(self, name))
+        check_number("visibility", self.visibility, most=math.inf)
         for name, count in (("steepness", 2), ("barten", 9)):
             values = getattr(self, name)
             if not isinstance(values, tuple | list) or len(values) != count:
-                raise InputError(f"{name} must be {count} numbers, not {values!r}")
+                raise refusal(name, f"{count} numbers", values)
             for index, value in enumerate(values):
-                number(f"{name}[{index}]", value, zero=(name, index) == ("steepness", 1))
+                check_number(f"{name}[{index}]", value, zero=(name, index) == ("steepness", 1))
 
     def frequency(self, contrast: float, size: float) -> float:
         """Return the most cycles a degree that the eye resolves in a target `size` degrees wide."""
-        number("contrast", contrast, zero=True)
-        if not number("size", size, zero=True, most=math.inf) or not contrast:
+        check_number("contrast", contrast, zero=True)
+        if not check_number("size", size, zero=True, most=math.inf) or not contrast:
             return 0.0
         tail, gain, dim, dim_power, small, knee, decay, bright, bright_power = self.barten
         b = decay * (1 + bright / self.luminance) ** bright_power
@@ -85,7 +88,7 @@ class Acquire:
 
     def chance(self, cycles: float) -> float:
         """Return the chance of success with so many resolvable cycles, given unlimited time."""
-        x = number("cycles", cycles, zero=True, most=math.inf) / self.n50
+        x = check_number("cycles", cycles, zero=True, most=math.inf) / self.n50
         if x in (0, math.inf):
             return float(x > 0)
         odds = (self.steepness[0] + self.steepness[1] * x) * math.log(x)  # as a logarithm
@@ -93,8 +96,9 @@ class Acquire:
 
     def glimpse(self, area: float, range: float, contrast: float) -> Glimpse:
         """Judge a target of which `area` shows at `range`, both in the same unit."""
-        area, range = number("area", area, zero=True, most=1e30), number("range", range, zero=True)
-        contrast = number("contrast", contrast, zero=True)
+        area = check_number("area", area, zero=True, most=1e30)
+        range = check_number("range", range, zero=True)
+        contrast = check_number("contrast", contrast, zero=True)
         size = min(math.degrees(math.sqrt(area) / max(range, 1e-30)), 180.0)
         apparent = contrast * math.exp(-KOSCHMIEDER * range / self.visibility)
         chance = self.chance(self.frequency(apparent, size) * size)

@@ -4,13 +4,21 @@ import math
 import random
 from collections.abc import Iterable
 from functools import lru_cache
+from numbers import Integral
 
 from drillkit._errors import InputError
+from drillkit.agents._checks import (
+    check_instance,
+    check_list,
+    check_name,
+    check_number,
+    check_seconds,
+)
 from drillkit.agents._clock import SLACK
+from drillkit.agents._perception._axes import EYE_HEIGHT, upright
 from drillkit.agents._perception._sight import Sight
 from drillkit.agents._perception._target import Target, foot
-from drillkit.agents._perception._values import EYE_HEIGHT, number, upright
-from drillkit.agents._points import Point, point
+from drillkit.agents._points import Point, check_point
 
 
 class Observer:
@@ -42,13 +50,13 @@ class Observer:
         range: float = math.inf,
         memory: float = 5.0,
     ) -> None:
-        if not isinstance(id, str) or not isinstance(sight, Sight):
-            raise InputError("an observer needs an id, as text, and a sight such as ExposureSight")
-        self.id, self.sight, self.seed = id, sight, seed
-        self.eye_height = number("eye_height", eye_height, zero=True)  # above its position
-        self.fov = number("fov", fov, most=360)  # degrees from left to right, given a `facing`
-        self.range = number("range", range, most=math.inf)  # beyond this it does not look
-        self.memory = number("memory", memory, zero=True, most=math.inf)
+        self.id = check_name("id", id, "guard")
+        self.sight = check_instance("sight", sight, Sight, "a sight, such as ExposureSight(level)")
+        self.seed = int(check_instance("seed", seed, Integral, "a whole number"))
+        self.eye_height = check_number("eye_height", eye_height, zero=True)  # above its feet
+        self.fov = check_number("fov", fov, most=360)  # degrees, left to right of `facing`
+        self.range = check_number("range", range, most=math.inf)  # beyond this it does not look
+        self.memory = check_seconds("memory", memory, most=math.inf)
         self._time = 0.0
         self._searches: dict[str, tuple[float, float]] = {}  # effort so far, and when it was last
 
@@ -64,10 +72,10 @@ class Observer:
 
         Without `facing`, a direction, it looks all round.
         """
-        dt, up = number("dt", dt, zero=True), self.sight.up
-        x, y, z = upright(point("the position", position), up)
+        dt, up = check_seconds("dt", dt), self.sight.up
+        x, y, z = upright(check_point("position", position), up)
         eye = x, y, z + self.eye_height
-        ahead = None if facing is None else upright(point("facing", facing), up)
+        ahead = None if facing is None else upright(check_point("facing", facing), up)
         if ahead is not None and not (ahead[0] or ahead[1]):
             raise InputError(f"facing must point somewhere along the ground, unlike {facing!r}")
         oldest, now = self._time - self.memory - SLACK, self._time + dt
@@ -105,7 +113,7 @@ class Observer:
 
 def _by_id(targets: Iterable[Target]) -> Iterable[Target]:
     found: dict[str, Target] = {}
-    for target in targets if isinstance(targets, Iterable) else [targets]:
+    for target in check_list("targets", targets):
         if not isinstance(target, Target):
             raise InputError(f"give a list of Target(id, position) to watch, not {target!r:.100}")
         if found.setdefault(target.id, target) is not target:

@@ -7,7 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from drillkit._errors import InputError
-from drillkit.agents._perception._values import number
+from drillkit.agents._checks import (
+    check_number,
+)
 
 LUMINANCE = np.array([0.2126, 0.7152, 0.0722])  # of linear red, green and blue
 BLACKEST = 1e-4  # a darker background counts as this
@@ -103,7 +105,7 @@ def _marked(false_colour: NDArray[np.generic], key: ArrayLike | None) -> NDArray
 def _pixel(fov: float | Sequence[float], rows: int, columns: int) -> float:
     """Return a pixel's area at depth 1."""
     angles = fov if isinstance(fov, tuple | list) else [fov]
-    sides = [2 * math.tan(math.radians(number("fov", each, most=179)) / 2) for each in angles]
+    sides = [2 * math.tan(math.radians(check_number("fov", each, most=179)) / 2) for each in angles]
     if len(sides) not in (1, 2):
         raise InputError(f"fov must be degrees, or a pair of them, not {fov!r}")
     return (sides[0] / rows) ** 2 if len(sides) == 1 else sides[0] * sides[1] / (rows * columns)

@@ -9,10 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from drillkit._errors import InputError
+from drillkit.agents._checks import (
+    check_count,
+)
+from drillkit.agents._perception._axes import EYE_HEIGHT, check_level, level_axes, upright
 from drillkit.agents._perception._picture import Picture
-from drillkit.agents._perception._target import Target, View, level_axes, rgb
-from drillkit.agents._perception._values import EYE_HEIGHT, check_level, upright
-from drillkit.agents._points import point
+from drillkit.agents._perception._target import Target, View, check_rgb
+from drillkit.agents._points import check_point
 
 if TYPE_CHECKING:
     from drillkit.nav import Level
@@ -38,7 +41,7 @@ class Renderer:
         pixels: int = 48,
     ) -> None:
         self.level = check_level(level)
-        self._sky = rgb("sky", sky)
+        self._sky = check_rgb("sky", sky)
         try:
             self._colours = np.broadcast_to(np.array(colours, np.float64), level.faces.shape)
         except (TypeError, ValueError):
@@ -47,13 +50,11 @@ class Renderer:
             raise InputError(
                 f"colours must be one RGB triple, or one for each of the {len(level.faces):,} faces"
             )
-        if not isinstance(pixels, int) or not 8 <= pixels <= 1024:
-            raise InputError(f"pixels must be a whole number from 8 to 1024, not {pixels!r}")
-        self._pixels = pixels
+        self._pixels = check_count("pixels", pixels, least=8, most=1024)
 
     def __call__(self, eye: Iterable[float], target: Target) -> Picture:
         """Return the picture. An eye given as a pair is 1.6 above height 0."""
-        origin = upright(point("the eye", eye), self.level.up, EYE_HEIGHT)
+        origin = upright(check_point("eye", eye), self.level.up, EYE_HEIGHT)
         view = View(origin, target, self.level.up, self._pixels, MARGIN)
         axes = level_axes(self.level.up)
         hits = self.level.cast(np.array(origin)[axes], view.rays[:, axes])

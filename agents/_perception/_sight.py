@@ -10,12 +10,17 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from drillkit._errors import InputError
+from drillkit.agents._checks import (
+    check_instance,
+    check_number,
+    check_up,
+)
 from drillkit.agents._perception._acquire import Acquire, Glimpse
+from drillkit.agents._perception._axes import EYE_HEIGHT, check_level, level_axes, upright
 from drillkit.agents._perception._picture import Picture
 from drillkit.agents._perception._renderer import Renderer
-from drillkit.agents._perception._target import Target, View, foot, level_axes
-from drillkit.agents._perception._values import EYE_HEIGHT, check_level, number, upright
-from drillkit.agents._points import Point, point
+from drillkit.agents._perception._target import Target, View, foot
+from drillkit.agents._points import Point, check_point
 
 if TYPE_CHECKING:
     from drillkit.nav import Level
@@ -36,7 +41,7 @@ class Sight(ABC):
     def _ends(self, eye: Iterable[float], target: Target, height: float) -> tuple[Point, Point]:
         """Return the eye, and the point at a part of the target's height, heights last."""
         x, y, z = foot(target, self.up)
-        origin = upright(point("the eye", eye), self.up, EYE_HEIGHT)
+        origin = upright(check_point("eye", eye), self.up, EYE_HEIGHT)
         return origin, (x, y, z + height * target.height)
 
 
@@ -51,7 +56,7 @@ class LineOfSight(Sight):
 
     def __init__(self, level: Level, *, aim: float = 0.97) -> None:
         self.level, self.up = check_level(level), level.up
-        self.aim = number("aim", aim, zero=True, most=1)
+        self.aim = check_number("aim", aim, zero=True, most=1)
 
     def look(self, eye: Iterable[float], target: Target) -> Glimpse:
         origin, head = self._ends(eye, target, self.aim)
@@ -99,8 +104,7 @@ class RenderedSight(Sight):
         *,
         up: Literal["y", "z"] = "y",
     ) -> None:
-        if up not in ("y", "z"):
-            raise InputError(f"up must be 'y' or 'z', not {up!r}")
+        check_up(up)
         self.render = render if callable(render) else Renderer(render)
         self.up = self.render.level.up if isinstance(self.render, Renderer) else up
         self.model = _model(model)
@@ -115,6 +119,5 @@ class RenderedSight(Sight):
 
 
 def _model(model: Acquire | None) -> Acquire:
-    if not isinstance(model, Acquire | None):
-        raise InputError(f"the model must be an Acquire(), not {model!r:.100}")
+    check_instance("model", model, Acquire | None, "an Acquire()")
     return model or Acquire()

@@ -9,9 +9,15 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from drillkit._errors import InputError, suggestion
-from drillkit.agents._perception._values import number, upright
-from drillkit.agents._points import Point, point
+from drillkit._errors import InputError
+from drillkit.agents._checks import (
+    check_known,
+    check_name,
+    check_number,
+    refusal,
+)
+from drillkit.agents._perception._axes import upright
+from drillkit.agents._points import Point, check_point
 
 Floats = NDArray[np.float64]
 
@@ -42,16 +48,14 @@ class Target:
     colour: Sequence[float] = (0.1, 0.12, 0.2)  # linear RGB, if rendered; above 1 for what glows
 
     def __post_init__(self) -> None:
-        if not isinstance(self.id, str):
-            raise InputError(f"a target's id must be text, such as 'intruder', not {self.id!r}")
-        object.__setattr__(self, "position", point("a target's position", self.position))
+        check_name("id", self.id, "intruder")
+        object.__setattr__(self, "position", check_point("position", self.position))
         for name in ("height", "width"):
-            if number(name, getattr(self, name)) < 1e-9:
+            if check_number(name, getattr(self, name)) < 1e-9:
                 raise InputError(f"a target's {name} must be at least 1e-9")
-        number("contrast", self.contrast, zero=True)
-        object.__setattr__(self, "colour", rgb("colour", self.colour))
-        if not isinstance(self.shape, str) or self.shape not in SHAPES:
-            raise InputError(f"unknown shape {self.shape!r}; {suggestion(str(self.shape), SHAPES)}")
+        check_number("contrast", self.contrast, zero=True)
+        object.__setattr__(self, "colour", check_rgb("colour", self.colour))
+        check_known("shape", self.shape, SHAPES)
 
 
 class View:
@@ -117,15 +121,10 @@ def foot(target: Target, up: str) -> Point:
     return upright(tuple(target.position), up)
 
 
-def rgb(name: str, value: Sequence[float]) -> Point:
+def check_rgb(name: str, value: Sequence[float]) -> Point:
     if not isinstance(value, tuple | list | np.ndarray) or len(value) != 3:
-        raise InputError(f"{name} must be red, green and blue, such as (1, 0.5, 0), not {value!r}")
-    return tuple(number(name, each, zero=True, most=1e6) for each in value)
-
-
-def level_axes(up: str) -> list[int]:
-    """Return the order that turns a view's coordinates into a level's, and back."""
-    return [0, 2, 1] if up == "y" else [0, 1, 2]
+        raise refusal(name, "red, green and blue, such as (1, 0.5, 0)", value)
+    return tuple(check_number(name, each, zero=True, most=1e6) for each in value)
 
 
 @lru_cache(maxsize=64)

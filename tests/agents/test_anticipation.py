@@ -69,6 +69,8 @@ def test_a_late_listener_is_told_what_is_expected_already():
         (lambda: following([0], rise=0.4, fall=0.5), "at most `rise`"),
         (lambda: following([0]).to_event(StateMachine(CHART), "up", "dwon"), "mean 'down'"),
         (lambda: following([0]).to_message(Environment(), "alarm", kinds="guard"), "mean 'kind'"),
+        (lambda: following([0]).to_message(Environment(), "alarm", range=3), "needs a position"),
+        (lambda: following([0]).to_event(CHART, "up"), "a StateMachine"),
     ],
 )
 def test_mistakes_are_named(mistake, message):

@@ -229,13 +229,17 @@ def test_traffic_is_recorded_as_events(world):
         (lambda w: w.remove("dgo"), "did you mean 'dog'"),
         (lambda w: w.send("a", range=3), "needs a position"),
         (lambda w: w.send("a", to="dog", kind="pet"), "id or to a kind"),
-        (lambda w: w.send("a", to=w["dog"]), "id or to a kind"),
+        (lambda w: w.send("a", to=["dog"]), "an object or its id"),
+        (lambda w: w.add("cat", "pet", {1, 2}), "two or three numbers"),
+        (lambda w: w.cancel("a"), "what `send` returned"),
+        (lambda w: Environment(record=[]), "`record` must be a function"),
+        (lambda w: Scene(w, iter([1]), cast="dog"), "without calling it"),
         (lambda w: w["dog"].send("a", range=math.nan), "0 or more"),
         (lambda w: w["dog"].send("a", delay="1"), "0 or more"),
         (lambda w: w.send("a", limit=0), "1 or more"),
         (lambda w: w.send("a", order="first"), "'nearest' or"),
         (lambda w: w.send("a", when=True), "function"),
-        (lambda w: w["dog"].on("a", 3), "functions"),
+        (lambda w: w["dog"].on("a", 3), "a function"),
         (lambda w: w.step(-1), "0 or more"),
         (lambda w: Scene(w, lambda director: None, cast=["dog"]), "generator"),
     ],
@@ -332,3 +336,16 @@ def test_what_was_held_before_a_scene_waits_and_does_not_block_it():
     assert done == ["scripted"]
     world.step(5)
     assert done == ["scripted", "old"]
+
+
+def test_an_object_stands_for_its_id(world):
+    cat = world.add("cat", "pet", (0, 0))
+    message = world.send("sit", to=cat)
+    world.step()
+    assert message.to == "cat" and list(cat.inbox) == [message]
+
+
+def test_a_scene_does_not_take_a_condition_that_was_called_for_seconds(world):
+    Scene(world, lambda director: (yield director.position == (9, 9)), cast="dog")
+    with pytest.raises(InputError, match="a function to wait for"):
+        world.step()

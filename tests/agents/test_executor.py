@@ -127,6 +127,8 @@ def test_a_game_can_keep_the_facts_itself():
     ("mistake", "message"),
     [
         (lambda: Executor(SCRIPT, {"Hide": print}), "none for Fetch, Treat"),
+        (lambda: Executor("medic.txt", {}), "Script.load"),
+        (lambda: medic().update(None), "`dt` must be"),
         (lambda: medic({"Hid": print}), "did you mean 'Hide'"),
         (lambda: medic({"Fetch": lambda me, dt: None}).update(1), "'Fetch' returned None"),
         (lambda: medic().facts.update(Kit=1), "did you mean 'Kits'"),

@@ -111,6 +111,8 @@ def test_a_saved_machine_carries_on():
         (lambda: Transition("a", "b", guard=True), "must be a function"),
         (lambda: Transition("a", "b", after=float("nan")), "seconds"),
         (lambda: StateMachine(StateChart(["a"], [])).update(-1), "dt"),
+        (lambda: StateMachine(StateChart(["a"], []), elapsed="3"), "`elapsed` must be"),
+        (lambda: StateMachine(StateChart(["a"], [])).send({}), "unknown event"),
         (
             lambda: StateMachine(StateChart(["a"], [Transition("a", "a", on="push")])).send("psuh"),
             "did you mean 'push'",

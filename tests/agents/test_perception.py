@@ -241,10 +241,10 @@ def test_a_chequered_target_shows_against_its_own_mean():
 @pytest.mark.parametrize(
     ("call", "words"),
     [
-        (lambda: Acquire(n50=0), "n50 must be"),
+        (lambda: Acquire(n50=0), "`n50` must be"),
         (lambda: Acquire(barten=(1, 2)), "9 numbers"),
-        (lambda: Acquire().glimpse(math.nan, 1, 1), "area must be"),
-        (lambda: Target("ann", (1, math.inf)), "position must be"),
+        (lambda: Acquire().glimpse(math.nan, 1, 1), "`area` must be"),
+        (lambda: Target("ann", (1, math.inf)), "`position` must be"),
         (lambda: figure(1, shape="figur"), "did you mean 'figure'"),
         (lambda: figure(1, colour="red"), "red, green and blue"),
         (lambda: ExposureSight("level.obj"), "Level.load"),
@@ -253,13 +253,14 @@ def test_a_chequered_target_shows_against_its_own_mean():
         (lambda: Renderer(field(), colours=[(1, 1, 1)] * 5), "each of the 12 faces"),
         (lambda: RenderedSight(lambda *_: None).look(EYE, figure(5)), "return a Picture"),
         (lambda: Observer("bob", Given()).watch(EYE, [figure(1), figure(2)], 1), "two targets"),
-        (lambda: Observer("bob", Given()).watch(EYE, [], -1), "dt must be"),
+        (lambda: Observer("bob", Given()).watch(EYE, [], -1), "`dt` must be"),
         (lambda: Observer("bob", Given()).watch(EYE, [], 1, facing=(0, 0, 1)), "along the ground"),
+        (lambda: Observer("bob", Given(), seed=1.0), "whole number"),
         (lambda: Picture([[1.0]], [[1, 1]], [[1]], fov=9), "one size"),
         (lambda: Picture([[1.0]], [[1]], [[-3]], fov=9), "distance from the eye"),
         (lambda: Picture([[math.nan]], [[1]], [[3]], fov=9), "NaN"),
         (lambda: Picture([1.0], [[1]], [[3]], fov=9), "rows and columns"),
-        (lambda: Picture([[1.0]], [[1]], [[3]], fov=180), "fov must be"),
+        (lambda: Picture([[1.0]], [[1]], [[3]], fov=180), "`fov` must be"),
     ],
 )
 def test_bad_input_is_refused(call, words):

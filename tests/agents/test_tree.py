@@ -113,9 +113,10 @@ def test_a_running_action_is_either_called_or_stopped_once():
     ("mistake", "message"),
     [
         (lambda: Sequence(print), "wrap a function"),
-        (lambda: Action(True), "expected a function"),
+        (lambda: Action(True), "must be a function"),
         (lambda: Parallel(Wait(1), need=2), "1 children"),
         (lambda: Repeat(Wait(1), 0), "1 or more"),
+        (lambda: BehaviourTree(Wait(1)).update(None), "`dt` must be"),
         (lambda: Wait(-1), "seconds"),
         (lambda: BehaviourTree(Wait(1)).update(float("nan")), "dt"),
         (lambda: BehaviourTree(Action(lambda board, dt: None)).update(1), "returned None"),
