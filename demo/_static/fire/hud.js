@@ -32,9 +32,10 @@ export function showHud({ round, phase, hints, warning }) {
   $("advice").classList.toggle("low", round.warden.position[1] < 6.5); // away from the warden
 }
 
-function showButtons({ at_hand: thing, warden: { holding, in_range: fire } }) {
+function showButtons(round) {
+  const { holding, in_range: fire } = round.warden;
   const buttons = {
-    use: [thing ? useOf(thing) : "Use", thing],
+    use: [useOf(round) ?? "Use", useOf(round)],
     pin: [holding && !holding.pin ? "✓ Pin out" : "Pull pin", holding?.pin],
     aim: [holding?.aimed ? "✓ Aimed" : "Aim", fire && !holding.aimed],
     squeeze: ["Squeeze", holding?.aimed && !holding.pin],

@@ -10,8 +10,9 @@ const USE_KEY = matchMedia("(pointer: coarse)").matches ? "" : "[E] ";
 const DARK = "#141a26e6";
 const walkers = new Walkers();
 
-/** Say what using something would do. */
-export function useOf(thing) {
+/** Say what using the thing at hand would do, if that is worth doing. */
+export function useOf({ at_hand: thing, warden: { holding } }) {
+  if (!thing || (holding?.pin && holding.agent === thing.name)) return null;
   if (thing.kind === "extinguisher") return `Take ${AGENTS[thing.name].name}`;
   return thing.kind === "alarm" ? "Raise alarm" : "Tell them";
 }
@@ -44,14 +45,15 @@ export function drawRound(pen, plan, round, time, dt) {
   if (!round.outcome) drawPrompt(pen, me, round);
 }
 
-function drawPrompt(pen, me, { warden, at_hand: thing, seconds }) {
+function drawPrompt(pen, me, round) {
+  const { warden, at_hand: thing, seconds } = round;
   if (warden.says) drawSpeech(pen, me, warden.says, 0.36);
   else if (seconds < 2.5) pen.text("You", me.x, me.y - 1.5, 0.42, "#1c2430", "#c8f02c");
-  if (!thing) return;
+  if (!useOf(round)) return;
   const [x, y] = thing.kind === "person" ? [thing.position[0], thing.position[1] - 0.35] : onWall(thing.position);
   pen.box(x - 0.5, y - 0.62, 1, 1.2, "#ffd447", 0.2, 0.08);
   const clear = y > me.y && !warden.says ? -1.5 : 0.85; // of the thing itself
-  pen.text(USE_KEY + useOf(thing), me.x, me.y + clear, 0.36, "#1c2430", "#ffd447");
+  pen.text(USE_KEY + useOf(round), me.x, me.y + clear, 0.36, "#1c2430", "#ffd447");
 }
 
 /** Where something hangs that is reached from a point of the corridor. */
