@@ -7,8 +7,12 @@ literal `n` is bit `n` set, and literal `n + width` is bit `n` clear.
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 
-from drillkit.agents._bits import unions
+import numpy as np
+from numpy.typing import NDArray
+
+from drillkit.agents._bits import members, unions
 from drillkit.agents._operator import COMPARISONS, Comparison, Effect, Operator, Value
 
 # Bits to keep, bits to set, the cost, the operator, and whether those say all that it does.
@@ -70,10 +74,18 @@ class Problem:
         # For a search by breadth: the bits that an operator tests, their values, and its move.
         self.uniform = len(set(self.floors)) <= 1 and all(plain for *_, plain in self._moves)
         self.uniform &= not self.numbers
+        # The part of the goal that no operator brings about, so that it must hold from the start.
+        self.fixed_bits = self._bits(sum(1 << n for n in members(self.goal) if not self.givers[n]))
         self.rules = [
             (*self._bits(self.needs[index]), (keep, add, index))
             for keep, add, _, index, _ in (self._moves if self.uniform else ())
         ]
+
+    @cached_property
+    def rule_columns(self) -> NDArray[np.int64]:
+        """The rules as four rows: the bits tested, their values, the bits kept and those set."""
+        rows = [(needed, values, keep, add) for needed, values, (keep, add, _) in self.rules]
+        return np.array(rows, np.int64).reshape(-1, 4).T.copy()
 
     def _bits(self, literals: int) -> tuple[int, int]:
         """Return which bits of a state some literals test, and the values that those must have."""

@@ -20,6 +20,9 @@ from drillkit.agents._sweep import Sweep
 
 LIMIT = 500_000  # states
 BLIND_NODES = 48  # most searches end within these, sooner than landmarks could be found
+SWEPT = 2048  # states that a sweep in bulk may see before landmarks are sought
+RACE = 96, 32  # nodes in a turn of that sweep, and in one of the search with landmarks
+LEAD = 4  # states that the sweep may see for each one that the other has
 HEAD_START = 2048  # nodes with the start's landmarks, before the deep search joins in
 TURNS = 1024, 48  # nodes for each of the two in turn; a deep one costs several times as much
 ENDLESS = 2**30 - 1
@@ -129,8 +132,17 @@ def _turns(problem: Problem, space: Space, limit: int, blind: Run) -> Iterator[t
     Landmarks for every state pay on some problems only. So that search gets a small share of the
     work, and the whole of it if it gets ahead on that share.
     """
+    # A sweep in bulk is several times as quick for each state. So it gets a head start, and then
+    # about half the time, in case the landmarks rule out little. It stays well within the limit.
+    bulk = isinstance(blind, Sweep) and blind.bulk
+    most = min(limit // 10, limit - RACE[0] * len(problem.operators)) if bulk else 0
+    while len(blind.seen) < min(SWEPT, most):
+        yield blind, RACE[0]
     relaxation = Relaxation(problem, space.start)
     quick = AStar(problem, space, limit, relaxation)
+    while len(blind.seen) < most:
+        behind = len(blind.seen) < SWEPT + LEAD * len(quick.seen)
+        yield (blind, RACE[0]) if behind else (quick, RACE[1])
     yield quick, HEAD_START
     # With few choices, a very long plan can be found sooner than its landmarks.
     while not quick.tried and len(blind.seen) < limit // 50:

@@ -9,7 +9,7 @@ import pytest
 
 from benchmarks import problems
 from drillkit import InputError
-from drillkit.agents import Operator, Plan, Script, SearchLimitError, SearchStatus, _search
+from drillkit.agents import Operator, Plan, Script, SearchLimitError, SearchStatus, _search, _sweep
 
 TESTS = {"==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le}
 TESTS |= {">": operator.gt, ">=": operator.ge}
@@ -112,14 +112,17 @@ def solved():
     return found
 
 
+NO_RACE = {"RACE": (10**6, 1)}  # a turn of the sweep could pass the limit, so it gets none
+
+
 @pytest.mark.parametrize(
     "settings",
     [
         {},
         {"BLIND_NODES": 10**6},
-        {"BLIND_NODES": 0},
-        {"BLIND_NODES": 0, "HEAD_START": 0, "TURNS": (1, 500)},
-        {"BLIND_NODES": 1, "HEAD_START": 1, "TURNS": (2, 3)},
+        {"BLIND_NODES": 0, **NO_RACE},
+        {"BLIND_NODES": 0, "HEAD_START": 0, "TURNS": (1, 500), **NO_RACE},
+        {"BLIND_NODES": 1, "HEAD_START": 1, "TURNS": (2, 3), "SWEPT": 0, "RACE": (1, 2)},
     ],
     ids=["as shipped", "blind", "landmarks", "deep", "taking turns"],
 )
@@ -162,7 +165,9 @@ def script_of(facts, operators, goal):
     ("make", "size"),
     [(problems.quest, (7, 6)), (problems.blocks, (4,)), (problems.delivery, (3, 2))],
 )
-def test_longer_plans_are_the_shortest(make, size):
+@pytest.mark.parametrize("race", [_search.RACE, NO_RACE["RACE"]], ids=["sweep", "landmarks"])
+def test_longer_plans_are_the_shortest(make, size, race, monkeypatch):
+    monkeypatch.setattr(_search, "RACE", race)
     for seed in range(5):
         facts, operators, goal = make(random.Random(seed), *size)
         steps = {
@@ -173,7 +178,9 @@ def test_longer_plans_are_the_shortest(make, size):
         assert script_of(facts, operators, goal).plan().cost == least
 
 
-def test_slices_keep_to_their_budget_and_change_nothing():
+@pytest.mark.parametrize("race", [_search.RACE, NO_RACE["RACE"]], ids=["sweep", "landmarks"])
+def test_slices_keep_to_their_budget_and_change_nothing(race, monkeypatch):
+    monkeypatch.setattr(_search, "RACE", race)
     script = script_of(*problems.gripper(random.Random(0), 7))
     whole = script.search()
     assert whole.advance() is SearchStatus.FOUND
@@ -184,6 +191,23 @@ def test_slices_keep_to_their_budget_and_change_nothing():
             assert sliced.nodes == frames * budget and sliced.plan is None
             frames += 1
         assert (sliced.plan, sliced.nodes) == (whole.plan, whole.nodes)
+
+
+@pytest.mark.parametrize("limit", [300, 5000, 500_000])
+def test_a_sweep_in_bulk_does_just_what_one_by_one_does(limit, monkeypatch):
+    monkeypatch.setattr(_search, "BLIND_NODES", 10**6)
+    cases = [problems.at_random(random.Random(seed), 12, 30) for seed in range(80)]
+    facts, operators, goal = problems.gripper(random.Random(0), 5)
+    for width in (63, 64):  # the widest state that goes in bulk, and one that does not
+        extra = {f"Z{n}": True for n in range(width - len(facts))}
+        cases.append((facts | extra, operators, extra | goal))
+    results = []
+    for fewest in (1, math.inf):
+        monkeypatch.setattr(_sweep, "FEWEST", fewest)
+        searches = [script_of(*case).search(limit=limit) for case in cases]
+        results.append([(s.advance(), s.plan, s.nodes, s.reason) for s in searches])
+    assert results[0] == results[1]
+    assert len({status for status, *_ in results[0]}) == (3 if limit == 300 else 2)
 
 
 def test_a_goal_of_many_independent_parts_takes_few_nodes():
