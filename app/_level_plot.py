@@ -8,12 +8,14 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
+from matplotlib.markers import MarkerStyle
 
-from drillkit.app._level_scene import PALETTE, Scene
+from drillkit.app._level_scene import PALETTE, Layer, Scene
 from drillkit.nav._space import swap
 
 _INCHES, _DPI = 10.0, 150
 _ONE_WAY, _ROUTE = "#111111", "#e0189b"
+_MARKERS = "o^X"  # the scene's SHAPES
 
 
 def plot(scene: Scene) -> bytes:
@@ -36,10 +38,7 @@ def plot(scene: Scene) -> bytes:
     _level(axes, scene)
     dot = min(0.7 * graph.spacing * scale * 72, 9.0)  # in printer's points
     _edges(axes, scene, points[:, :2], dot)
-    order = np.argsort(points[:, 2], kind="stable")
-    x, y, _ = points[order].T
-    area = (dot if dot > 2 else 1.8 * dot) ** 2  # fine dots must touch, or their colours pale
-    axes.scatter(x, y, area, layer.colours()[order], linewidths=0, zorder=4)
+    _waypoints(axes, layer, points, dot)
     for name, point in zip(graph.names if len(graph) <= 200 else (), points, strict=False):
         style = {"xytext": (5, 5), "textcoords": "offset points", "size": 7, "zorder": 8}
         axes.annotate(name[:30], tuple(point[:2]), parse_math=False, **style)  # type: ignore[arg-type]
@@ -48,9 +47,9 @@ def plot(scene: Scene) -> bytes:
         axes.plot(*line, "-o", markevery=[0, -1], color=_ROUTE, lw=2.5, zorder=6, label="route")
     if len(scene.threats):
         spots = marked[len(points) :].T
-        axes.plot(*spots, "X", color="black", mec="white", ms=13, zorder=7, label="threat")
-    for label, colour in layer.labels.items():
-        axes.plot([], [], "o", color=colour, label=label)
+        axes.plot(*spots, "*", color="black", mec="white", ms=20, zorder=7, label="threat")
+    for marker, (label, colour) in zip(_MARKERS, layer.labels.items(), strict=False):
+        axes.plot([], [], marker, color=colour, label=label)
     if not layer.labels:
         bar = ScalarMappable(layer.scale, PALETTE)
         figure.colorbar(bar, ax=axes, label=layer.title, shrink=0.7, aspect=30)
@@ -76,6 +75,17 @@ def _level(axes: Axes, scene: Scene) -> None:
     axes.add_collection(PolyCollection(faces, facecolors=grey, edgecolors=grey, linewidths=0.3))
     walls = faces[(flat < 0.2) & (np.ptp(corners[..., 2], axis=1) > scene.graph.walker.step)]
     axes.add_collection(PolyCollection(walls, color="#39424e", linewidths=0.7))
+
+
+def _waypoints(axes: Axes, layer: Layer, points: Any, dot: float) -> None:
+    order = np.argsort(points[:, 2], kind="stable")
+    x, y, _ = points[order].T
+    area = (dot if dot > 2 else 1.8 * dot) ** 2  # fine dots must touch, or their colours pale
+    dots = axes.scatter(x, y, area, layer.colours()[order], linewidths=0, zorder=4)
+    if layer.labels:
+        styles = map(MarkerStyle, _MARKERS)
+        paths = [each.get_path().transformed(each.get_transform()) for each in styles]
+        dots.set_paths([paths[k] for k in layer.values[order]])
 
 
 def _edges(axes: Axes, scene: Scene, points: Any, dot: float) -> None:

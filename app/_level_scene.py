@@ -16,6 +16,7 @@ from drillkit.nav._threats import Threats, lookers
 
 PALETTE = "viridis"
 BLUE, AMBER, RED = "#2b7bba", "#f2b134", "#d1342f"
+SHAPES = "●▲✖"  # of a layer's labels, in order, so that colour is not all that tells them apart
 
 
 @dataclass(frozen=True)
@@ -37,10 +38,13 @@ class Layer:
         return np.asarray(colormaps[PALETTE](self.scale(self.values))[:, :3])
 
     def key(self) -> list[tuple[str, str]]:
-        """Return labels with their colours."""
+        """Return labels, after any shapes, with their colours."""
+        if self.labels:
+            pairs = zip(SHAPES, self.labels.items(), strict=True)
+            return [(f"{shape} {label}", colour) for shape, (label, colour) in pairs]
         steps = np.linspace(0, 1, 5)
         marks = zip(self.scale.inverse(steps), colormaps[PALETTE](steps), strict=True)
-        return list(self.labels.items()) or [(f"{at:.2f}", to_hex(colour)) for at, colour in marks]
+        return [(f"{at:.2f}", to_hex(colour)) for at, colour in marks]
 
 
 class Scene:

@@ -105,7 +105,8 @@ const single = positions(edges.filter((_, k) => oneWay[k >> 1]));
 
 function shapes() {
   const shown = (id, array) => (element(id).checked ? array : []);
-  const { colours } = data.layers[element("colour").value];
+  const { colours, values, labels } = data.layers[element("colour").value];
+  const forms = labels.length ? values : null;
   const [lift, size] = [0.4 * data.radius, Math.min(0.7 * data.spacing, 2 * data.radius)];
   const mark = (where, colour, pixels) => {
     return { mode: "POINTS", points: where, colour, lift, dots: [0, pixels, pixels], onTop: true };
@@ -115,7 +116,7 @@ function shapes() {
     { mode: "TRIANGLES", points: shown("roofs", roofs), colour: [0.74, 0.72, 0.68] },
     { mode: "LINES", points: shown("edges", both), colour: [0.5, 0.56, 0.65], lift: lift / 2 },
     { mode: "LINES", points: shown("edges", single), colour: [0.91, 0.44, 0.04], lift: lift / 2 },
-    { mode: "POINTS", points, colours, lift, dots: [size, count < 500 ? 9 : 2, 40] },
+    { mode: "POINTS", points, colours, forms, lift, dots: [size, count < 500 ? 9 : 2, 40] },
     mark(route, [0.88, 0.09, 0.61], 4),
     mark(ends, [1, 1, 1], 18),
     mark(ends, [0.88, 0.09, 0.61], 13),

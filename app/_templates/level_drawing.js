@@ -3,20 +3,21 @@
 const VERTEX = `#version 300 es
 layout(location = 0) in vec3 position;
 layout(location = 1) in vec3 colour;
+layout(location = 2) in float form;  // of a dot: 0 round, 1 a triangle, 2 a cross
 uniform mat3 axes;
 uniform vec3 eye;
 uniform vec4 lens;  // the zoom across and upward, and the nearest and farthest depth
 uniform vec3 dots;  // their size in the level, and the fewest and most pixels
 uniform float lift;
 out vec3 place, tint;
-flat out int id;
+flat out int id, outline;
 void main() {
   vec3 seen = (position + vec3(0, lift, 0) - eye) * axes;
   seen *= max(1.0 - 2.0 * lift / length(seen), 0.5);  // nearer, so that the floor does not cut it
   float depth = (seen.z * (lens.w + lens.z) - 2.0 * lens.w * lens.z) / (lens.w - lens.z);
   gl_Position = vec4(seen.xy * lens.xy, depth, seen.z);
   gl_PointSize = clamp(dots.x / seen.z, dots.y, dots.z);
-  place = position; tint = colour; id = gl_VertexID + 1;
+  place = position; tint = colour; id = gl_VertexID + 1; outline = int(form);
 }`;
 
 const FRAGMENT = `#version 300 es
@@ -25,11 +26,14 @@ precision highp int;
 uniform float cut;
 uniform bool lit, rounded, picking;
 in vec3 place, tint;
-flat in int id;
+flat in int id, outline;
 out vec4 result;
 void main() {
   vec3 normal = normalize(cross(dFdx(place), dFdy(place)));
-  if (place.y > cut || (rounded && length(gl_PointCoord - 0.5) > 0.5)) discard;
+  vec2 at = gl_PointCoord - 0.5;
+  bool outside = outline == 0 ? length(at) > 0.5
+    : outline == 1 ? 2.0 * abs(at.x) > at.y + 0.5 : abs(abs(at.x) - abs(at.y)) > 0.2;
+  if (place.y > cut || (rounded && outside)) discard;
   float light = lit ? 0.5 + 0.5 * abs(dot(normal, vec3(0.42, 0.88, 0.2))) : 1.0;
   result = vec4(tint * light, 1);
   if (picking) result = rounded ? vec4(id & 255, id >> 8 & 255, id >> 16, 255) / 255.0 : vec4(0);
@@ -77,7 +81,8 @@ class Drawing {
     this.distance = Math.min(Math.max(this.distance * factor, this.size / 1000), this.size * 10);
   }
 
-  // Each shape has a `mode`, `points`, and a `colour` or `colours`; it may have `lift` and `dots`.
+  // Each shape has a `mode`, `points`, and a `colour` or `colours`; it may have `lift`, `dots`
+  // and `forms`.
   draw(shapes, picking = false) {
     const { gl, canvas, axes } = this;
     const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) =>
@@ -93,7 +98,8 @@ class Drawing {
     const far = this.distance + 20 * this.size;
     gl.uniform4f(at("lens"), zoom / width, zoom / height, this.distance / 50, far);
     gl.uniform1i(at("picking"), picking);
-    for (const { mode, points, colour, colours, lift = 0, dots = [0, 1, 1], onTop } of shapes) {
+    for (const shape of shapes) {
+      const { mode, points, colour, colours, forms, lift = 0, dots = [0, 1, 1], onTop } = shape;
       if (!points.length || (picking && mode !== "TRIANGLES" && !colours)) continue;
       const [size, fewest, most] = dots;
       gl.uniform3f(at("dots"), (size * zoom) / 2, fewest * devicePixelRatio, most * devicePixelRatio);
@@ -106,17 +112,19 @@ class Drawing {
       gl[colours ? "enableVertexAttribArray" : "disableVertexAttribArray"](1);
       if (colours) this.bind(1, colours, gl.UNSIGNED_BYTE);
       else gl.vertexAttrib3fv(1, colour);
+      gl[forms ? "enableVertexAttribArray" : "disableVertexAttribArray"](2);
+      if (forms) this.bind(2, forms, gl.FLOAT, 1);
       gl.drawArrays(gl[mode], 0, points.length / 3);
     }
   }
 
-  bind(slot, array, type) {
+  bind(slot, array, type, width = 3) {
     const { gl, buffers } = this;
     const fresh = !buffers.has(array);
     if (fresh) buffers.set(array, gl.createBuffer());
     gl.bindBuffer(gl.ARRAY_BUFFER, buffers.get(array));
     if (fresh) gl.bufferData(gl.ARRAY_BUFFER, array, gl.STATIC_DRAW);
-    gl.vertexAttribPointer(slot, 3, type, type !== gl.FLOAT, 0, 0);
+    gl.vertexAttribPointer(slot, width, type, type !== gl.FLOAT, 0, 0);
   }
 
   // Return the index of the coloured dot that shows nearest a place on the canvas, or -1.

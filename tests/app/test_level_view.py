@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from matplotlib.colors import to_rgb
 from matplotlib.image import imread
+from scipy.ndimage import find_objects, label
 
 from drillkit import InputError
 from drillkit.app import write_level_view
@@ -86,6 +87,22 @@ def test_names_stay_text_and_drops_go_one_way(show, tmp_path):
         page.fill("#to", goal)
         assert outcome in page.inner_text("#status") and ODD in page.inner_text("#status")
     assert page.inner_text("h1") == ODD and not page.locator("img").count()
+
+
+def filled(png, colour):
+    """Return how much of its bounding box the median mark of a colour fills."""
+    image = np.abs(imread(io.BytesIO(png))[..., :3] - to_rgb(colour)).max(axis=2) < 0.02
+    return np.median([image[each].mean() for each in find_objects(label(image)[0])])
+
+
+def test_shapes_tell_hidden_from_seen(show, tmp_path):
+    level, options = level_of(*HUT), {"threats": [(1, 0, 1)]}
+    graph = connect(level, [(x, 0, z) for x in (2, 4, 8, 10) for z in (2, 4)])
+    write_level_view(graph, tmp_path / "view.png", level, **options)
+    page = show(graph, level, **options)
+    for png in ((tmp_path / "view.png").read_bytes(), canvas(page)):
+        assert filled(png, RED) < filled(png, BLUE) - 0.05
+    assert "✖ seen" in page.inner_text("#key")
 
 
 def test_the_picture_shows_the_shadow_of_a_wall(tmp_path):
