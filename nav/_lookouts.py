@@ -12,6 +12,7 @@ from drillkit.nav._jit import Array, Floats
 from drillkit.nav._space import show, swap
 
 AROUND = 1.25  # spacings: lookouts this near a threat stand in for it
+AROUND_THINNED = 1.5  # where only some waypoints are lookouts, which lie less evenly
 
 
 def choose(graph: Graph, spacing: float) -> Array:
@@ -82,7 +83,8 @@ class Table:
             near = np.append(near, _beside(first, targets, near))
         lookouts = np.unique(self.owners[near])
         if graph._pulled:
-            close = np.linalg.norm(points[lookouts] - feet, axis=1) < AROUND * self.spacing
+            around = AROUND if self.spacing <= graph.spacing else AROUND_THINNED
+            close = np.linalg.norm(points[lookouts] - feet, axis=1) < around * self.spacing
             lookouts = lookouts[close | (lookouts == self.owners[u])]
         return np.array([self._row(each) for each in lookouts])
 
