@@ -188,10 +188,31 @@ def touch(
 
 
 @helper
+def clear_of_plane(
+    pieces: Floats, i: int, slab: Slab, low: float, dx: float, dy: float, limit: float
+) -> bool:
+    """Say whether all that a slab sweeps, `limit` wide, keeps to one side of a piece."""
+    ax, ay, az = pieces[i, 0], pieces[i, 1], pieces[i, 2]
+    ux, uy, uz = pieces[i, 3] - ax, pieces[i, 4] - ay, pieces[i, 5] - az
+    vx, vy = pieces[i, 6] - ax, pieces[i, 7] - ay
+    vz = pieces[i, 8] - az + limit * (pieces[i, KIND] == LEDGE)  # a ledge's plane is upright
+    nx, ny, nz = uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx
+    start = nx * (slab.x - ax) + ny * (slab.y - ay) + nz * (low - az)
+    nx, ny = nx + nz * slab.slope_x, ny + nz * slab.slope_y
+    along, rise = 0.5 * (nx * dx + ny * dy), 0.5 * nz * (slab.high - low)
+    room = abs(start + along + rise) - abs(along) - abs(rise)
+    clear: bool = (room > 0) & (room * room > limit * limit * (nx * nx + ny * ny))
+    return clear
+
+
+@helper
 def obstacle(
     pieces: Floats, near: Array, body: Body, slab: Slab, dx: float, dy: float, limit: float
 ) -> tuple[float, float, float]:
-    """Return `touch` for the nearest gathered piece, or `limit` if none is nearer. No slope."""
+    """Return `touch` for the nearest gathered piece, or `limit` if none is nearer. No slope.
+
+    A slab that moves stops at the first piece within the limit.
+    """
     x, y, high = slab.x, slab.y, slab.high
     x0, x1, y0, y1 = x + min(dx, 0.0), x + max(dx, 0.0), y + min(dy, 0.0), y + max(dy, 0.0)
     qx = qy = 0.0
@@ -202,9 +223,13 @@ def obstacle(
         gx = max(max(pieces[i, 10] - x1, x0 - pieces[i, 13]), 0.0)
         gy = max(max(pieces[i, 11] - y1, y0 - pieces[i, 14]), 0.0)
         if (pieces[i, 15] >= low) & (pieces[i, 12] <= high) & (gx * gx + gy * gy < best * best):
+            if clear_of_plane(pieces, i, slab, low, dx, dy, best):
+                continue
             gap, ox, oy = touch(pieces, near, body, i, slab, dx, dy, limit)
             if gap < best:
                 best, qx, qy = gap, ox, oy
+                if (dx != 0) | (dy != 0):
+                    break
     return best, qx, qy
 
 
