@@ -12,9 +12,11 @@ from drillkit.nav._contact import (
     HIGH,
     KIND,
     LOW,
+    TREAD,
     Slab,
     World,
     bottom,
+    clear_of_plane,
     gather,
     ground,
     standing,
@@ -25,6 +27,7 @@ from drillkit.nav._jit import Array, Floats, i64, kernel
 SIZE = 0.75  # spacings: the radius of a clearing with nothing near
 PITCH = 0.5  # spacings between the spots whose height is kept
 MAX_SIDES = 4
+BROKEN = -1.0  # for UNEVEN, until `keep_floors`: the nine heights may not describe the ground
 # A row: the radius, the number of sides, how UNEVEN the ground is, each side as a direction
 # and a distance, and 3 x 3 heights. All is measured from the waypoint.
 RADIUS, SIDES, UNEVEN, SIDE = range(4)
@@ -43,10 +46,12 @@ def survey(world: World, points: Floats, spacing: float, rows: Array, found: Flo
         x, y, z = points[u, 0], points[u, 1], points[u, 2]
         deep = 2 * body.step + wide * body.grade
         gather(world, x - wide, y - wide, z - deep, x + wide, y + wide, z + deep + body.height)
+        doubtful = False  # a tread or a missing spot, unless all is level
         for k in range(9):
             px, py = x + (k % 3 - 1) * pitch, y + (k // 3 - 1) * pitch
-            height = ground(pieces, near, px, py, z - climb, z + climb)[0] - z
-            rows[u, HEIGHTS + k] = height if height > -np.inf else 0.0
+            height, kind = ground(pieces, near, px, py, z - climb, z + climb)
+            rows[u, HEIGHTS + k] = height - z if height > -np.inf else 0.0
+            doubtful |= (height == -np.inf) | ((k == 4) & (kind == TREAD))
         slope_x = (rows[u, HEIGHTS + 5] - rows[u, HEIGHTS + 3]) / (2 * pitch)
         slope_y = (rows[u, HEIGHTS + 7] - rows[u, HEIGHTS + 1]) / (2 * pitch)
         low = high = 0.0
@@ -54,10 +59,11 @@ def survey(world: World, points: Floats, spacing: float, rows: Array, found: Flo
             plane = ((k % 3 - 1) * slope_x + (k // 3 - 1) * slope_y) * pitch
             height = rows[u, HEIGHTS + k] - plane
             if (k & 1 == 0) & (abs(height) > body.step):  # a corner may lie on an obstacle
-                rows[u, HEIGHTS + k], height = plane, 0.0
+                rows[u, HEIGHTS + k], height, doubtful = plane, 0.0, True
             low, high = min(low, height), max(high, height)
         tilt = radius * math.sqrt(slope_x * slope_x + slope_y * slope_y)
-        rows[u, UNEVEN] = high - low + tilt
+        broken = (high - low > 0.4 * body.step) | (doubtful & (tilt > 0.1 * radius))
+        rows[u, UNEVEN] = BROKEN if broken | (pitch > 1.01 * radius) else high - low + tilt
         low, high = z + low - tilt, z + high + tilt
         strict = standing(body, x, y, low, high, np.bool_(False))
         risers = strict.treads if tilt > 0.4 * radius else -np.inf  # only on a flight of stairs
@@ -69,6 +75,8 @@ def survey(world: World, points: Floats, spacing: float, rows: Array, found: Flo
             i = i64(near[k])
             low = bottom(slab, pieces[i, KIND])
             if (pieces[i, HIGH + 2] >= low - lean) & (pieces[i, LOW + 2] <= slab.high + lean):
+                if clear_of_plane(pieces, i, slab, low, 0.0, 0.0, wide):
+                    continue
                 gap, qx, qy = touch(pieces, near, body, i, slab, 0.0, 0.0, wide)
                 if gap < wide:
                     found[count, 0], found[count, 1], found[count, 2] = gap, qx, qy

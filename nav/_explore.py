@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from drillkit._errors import DrillkitWarning, InputError
 from drillkit.nav import _clearings, _growth
 from drillkit.nav._contact import World
+from drillkit.nav._draping import Floors, keep_floors
 from drillkit.nav._graph import Graph
 from drillkit.nav._growth import EDGES, POINTS, ROOM, Net
 from drillkit.nav._jit import Array, Floats
@@ -77,6 +78,7 @@ def explore(
         assert level.tile_size is not None
         spacing = level.tile_size
         points, edges, clearings, whole = explore_tiles(level, walker, origins, cap)
+        floors = Floors.none(len(points))
         if progress is not None:
             progress(len(points), len(points))
     else:
@@ -86,7 +88,7 @@ def explore(
         for origin in origins:
             explorer.start_at(place(level, walker, world, origin))
         whole = explorer.spread(cap)
-        points, edges, clearings = explorer.found(cap)
+        points, edges, clearings, floors = explorer.found(cap)
 
     if not whole and max_waypoints is None:
         raise InputError(
@@ -99,7 +101,7 @@ def explore(
     elif np.ptp(points[:, :2], axis=0).max() < walker.radius:
         message = f"the walker cannot leave {show(origins[0], level.up)}; {sizes(level, walker)}"
         warnings.warn(message, DrillkitWarning, stacklevel=2)
-    return Graph._explored(points, edges, walker, level.up, spacing, clearings)
+    return Graph._explored(points, edges, walker, level.up, spacing, clearings, floors)
 
 
 class _OwnMotion:
@@ -171,8 +173,8 @@ class _Explorer:
             if self.progress is not None:
                 self.progress(grown, min(self.count, cap))
 
-    def found(self, cap: int) -> tuple[Floats, Array, Array]:
-        """Return the positions, edges and clearings of the first `cap` waypoints."""
+    def found(self, cap: int) -> tuple[Floats, Array, Array, Floors]:
+        """Return the positions, edges, clearings and floors of the first `cap` waypoints."""
         points = self.net.points[: min(self.count, cap), :3].copy()
         edges = self.net.edges[: self.net.counts[EDGES]]
         if cap < self.count:
@@ -183,7 +185,12 @@ class _Explorer:
         if self.motion is not None:
             unsure = [tuple(each) in self.motion.differs for each in points.tolist()]
             clearings[unsure, _clearings.RADIUS] = 0
-        return points, edges, clearings
+        return (
+            points,
+            edges,
+            clearings,
+            keep_floors(self.world, points, self.net.spacing, clearings),
+        )
 
     def _run(self, kernel: Any, first: int, end: int) -> int:
         run = kernel if self.motion is None else getattr(kernel, "py_func", kernel)

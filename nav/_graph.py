@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from drillkit._errors import FormatError, InputError
 from drillkit._files import FileFormat, StrPath
-from drillkit.nav import _clearings
+from drillkit.nav import _clearings, _draping
 from drillkit.nav._astar import LANDMARKS, NODE_BITS, START, landmarks
+from drillkit.nav._draping import Floors
 from drillkit.nav._jit import Array, Floats
 from drillkit.nav._moves import KINDS
 from drillkit.nav._pulling import GIVE, Sizes, Ways, locate
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from drillkit.nav._costs import Costs
 
 FORMAT = FileFormat("graph", 1)
+_FLOORS = ("floors", "floors_first", "floors_lists")  # absent where nine heights will do
 
 
 class Graph:
@@ -60,14 +62,21 @@ class Graph:
         walker = walker or Walker()
         lengths = np.linalg.norm(points[pairs[:, 0]] - points[pairs[:, 1]], axis=1)
         spacing = max(float(np.median(lengths)) if len(pairs) else 0.0, walker.radius)
-        self._build(points, rows, walker, check_up(up), spacing, None)
+        self._build(points, rows, walker, check_up(up), spacing, None, Floors.none(len(points)))
 
     @classmethod
     def _explored(
-        cls, points: Floats, edges: Array, walker: Walker, up: Up, spacing: float, clearings: Array
+        cls,
+        points: Floats,
+        edges: Array,
+        walker: Walker,
+        up: Up,
+        spacing: float,
+        clearings: Array,
+        floors: Floors,
     ) -> "Graph":
         graph = cls.__new__(cls)
-        graph._build(points, edges, walker, up, spacing, clearings)
+        graph._build(points, edges, walker, up, spacing, clearings, floors)
         return graph
 
     def _build(
@@ -78,6 +87,7 @@ class Graph:
         up: Up,
         spacing: float,
         clearings: Array | None,
+        floors: Floors,
         marks: Array | None = None,
     ) -> None:
         """Set up from points with the up axis last, and rows of (from, to, kind)."""
@@ -102,9 +112,15 @@ class Graph:
             same = len(both) == len(keys)
             two_way = (first, targets, self._lengths) if same else _adjacency(points, both)
             marks = landmarks(points, *two_way)
-        self._marks = marks
+        self._marks, self._floors = marks, floors[:]
         self._sizes = Sizes(
-            spacing, walker.radius, walker.height, walker.step, "xyz".index(up), self._pulled
+            spacing,
+            walker.radius,
+            walker.height,
+            walker.step,
+            walker._body().grade,
+            "xyz".index(up),
+            self._pulled,
         )[:]
         self._grid = _grid(points, spacing)
         self._spare: list[Any] = []
@@ -167,6 +183,8 @@ class Graph:
         points, first, targets, kinds, clearings, _ = self._ways
         arrays = {"points": points, "first": first, "targets": targets, "kinds": kinds}
         arrays |= {"landmarks": self._marks} | ({"clearings": clearings} if self._pulled else {})
+        if len(self._floors[0]):
+            arrays |= dict(zip(_FLOORS, self._floors, strict=True))
         content = {"walker": asdict(self.walker), "up": self.up, "spacing": self.spacing}
         return content | ({"names": self.names} if self.names else {}), arrays
 
@@ -183,6 +201,13 @@ class Graph:
                     clearings[:, _clearings.SIDES], range(_clearings.MAX_SIDES + 1)
                 ).all():
                     raise ValueError
+            floors = Floors.none(len(points))
+            if _FLOORS[0] in arrays:
+                pieces, *lists = (arrays[name] for name in _FLOORS)
+                pieces = _table(pieces, None, _draping.COLUMNS, np.float64)
+                floors = Floors(pieces, *(np.array(each, np.int64).ravel() for each in lists))
+                if not floors.is_sound(len(points)):
+                    raise ValueError
             if arrays["first"][-1] - arrays["first"][0] != len(arrays["targets"]):
                 raise ValueError
             sources = np.repeat(np.arange(len(points)), np.diff(arrays["first"]))
@@ -195,6 +220,7 @@ class Graph:
                 check_up(content["up"]),
                 check_number("spacing", content["spacing"]),
                 clearings,
+                floors,
                 _table(arrays["landmarks"], len(points), LANDMARKS, np.float32),
             )
             graph.names = tuple(map(str, content.get("names", ())))

@@ -16,9 +16,9 @@ LINK = 1.8  # spacings: waypoints this near are linked, which gives the lattice 
 CELLS = 512  # along each side of the grid that finds waypoints; it wraps round
 ROOM = 64  # waypoints, and edges to them, that one waypoint's turn may add
 ALIKE = 0.85  # the cosine within which two waypoints face the same way
-# A waypoint: its position, the direction AWAY from the obstacle that it skirts (or 0), and the
-# NEXT older waypoint in its cell.
-AWAY, NEXT, COLUMNS = 3, 5, 6
+# A waypoint: its position, the direction AWAY from the obstacle that it skirts (or 0), the
+# NEXT older waypoint in its cell, and the PARENT that is already linked with it both ways (or -1).
+AWAY, NEXT, PARENT, COLUMNS = 3, 5, 6, 7
 POINTS, EDGES = range(2)
 _ROW = math.sqrt(3) / 2
 
@@ -89,6 +89,7 @@ def add_point(net: Net, x: float, y: float, z: float, away_x: float, away_y: flo
     points[v, 0], points[v, 1], points[v, 2] = x, y, z
     points[v, AWAY], points[v, AWAY + 1] = away_x, away_y
     points[v, NEXT], cells[row, column] = cells[row, column], v
+    points[v, PARENT] = -1
     counts[POINTS] += 1
     return int(v)
 
@@ -101,6 +102,19 @@ def _add_edge(net: Net, u: int, v: int, kind: int) -> None:
     if count < len(edges):
         edges[count, 0], edges[count, 1], edges[count, 2] = u, v, kind
     counts[EDGES] = count + 1
+
+
+@helper
+def _sprout(
+    motion: Attempt, net: Net, u: int, outcome: Outcome, away_x: float, away_y: float
+) -> None:
+    """Add a waypoint where a `_walk` from another ended. The built-in walker's holds both ways."""
+    kind, x, y, z = outcome
+    v = add_point(net, x, y, z, away_x, away_y)
+    _add_edge(net, u, v, kind)
+    if motion is None:
+        _add_edge(net, v, u, kind)
+        net.points[v, PARENT] = u
 
 
 @helper
@@ -124,7 +138,7 @@ def _link(world: World, motion: Attempt, net: Net, u: int) -> Outcome:
         while v >= 0:
             vx, vy, vz = points[v, 0], points[v, 1], points[v, 2]
             close = (vx - x) * (vx - x) + (vy - y) * (vy - y) < LINK * LINK * spacing * spacing
-            if close & (v < u) & (abs(vz - z) < deep):
+            if close & (v < u) & (v != points[u, PARENT]) & (abs(vz - z) < deep):
                 outcome = _walk(world, motion, x, y, z, vx, vy)
                 arrived = (outcome[0] != FAILED) & (abs(outcome[3] - vz) < fit)
                 if arrived:
@@ -172,7 +186,7 @@ def grow(world: World, motion: Attempt, net: Net, u: int, end: int) -> int:
                     continue
                 kind, to_x, to_y, to_z = _walk(world, motion, x, y, z, to_x, to_y)
                 if kind != FAILED and _nearest(net, to_x, to_y, to_z, same, layer, 0.0, 0.0) < 0:
-                    _add_edge(net, u, add_point(net, to_x, to_y, to_z, 0.0, 0.0), kind)
+                    _sprout(motion, net, u, (kind, to_x, to_y, to_z), 0.0, 0.0)
             if (skirts != (k > 9)) | ((k <= 9) & (kind != FAILED)):
                 continue
             # A full pace could pass a doorway, so it is taken only if half a pace finds a wall.
@@ -201,7 +215,7 @@ def grow(world: World, motion: Attempt, net: Net, u: int, end: int) -> int:
                     kind, px, py, pz = _walk(world, motion, x, y, z, px, py)
                     if kind != FAILED:
                         if _nearest(net, px, py, pz, same, layer, away_x, away_y) < 0:
-                            _add_edge(net, u, add_point(net, px, py, pz, away_x, away_y), kind)
+                            _sprout(motion, net, u, (kind, px, py, pz), away_x, away_y)
                         break
                 stride, first = 0.5 * stride, False
                 if stride < 2 * same:

@@ -1,4 +1,4 @@
-"""From a chain of waypoints to a taut line on the ground, by way of their clearings."""
+"""From a chain of waypoints to a taut line, by way of their clearings."""
 
 import math
 from typing import Any, NamedTuple
@@ -13,9 +13,9 @@ from drillkit.nav._moves import WALK
 FREE, NEAR_COST, BLOCKED = range(3)  # what run-time costs make of a waypoint
 GIVE = 1.5  # radii by which a route's end may lie outside the clearings
 # A corner of a line: its position, the waypoint that is its OWNER, whether the stretch from it is
-# ROUGH (as `_sight` says), and the _NEXT corner's row or, once it is pulled, the kind of move.
+# ROUGH (as `sight` says), and the NEXT corner's row or, once it is pulled, the kind of move.
 # Last comes the length _GONE along the chain.
-OWNER, ROUGH, _NEXT, _GONE, COLUMNS = range(3, 8)
+OWNER, ROUGH, NEXT, _GONE, COLUMNS = range(3, 8)
 MOVE = 3  # the column, after a route's point, for the kind of move that leaves it
 _HIDDEN, _LEVEL = -1, 0
 
@@ -27,6 +27,7 @@ class Sizes(NamedTuple):
     radius: float
     height: float
     step: float
+    grade: float
     up: int  # the level's own axis
     explored: bool  # whether there are clearings
 
@@ -52,7 +53,7 @@ def _span(
 
 
 @helper
-def _height(clearings: Array, u: int, x: float, y: float, spacing: float) -> float:
+def ground_height(clearings: Array, u: int, x: float, y: float, spacing: float) -> float:
     """Return the ground's height in a clearing. All is measured from its waypoint."""
     a, b = min(abs(x) / (PITCH * spacing), 1.35), min(abs(y) / (PITCH * spacing), 1.35)
     centre, i, j = HEIGHTS + 4, 1 if x > 0 else -1, 3 if y > 0 else -3
@@ -78,7 +79,7 @@ def locate(
     `ends` gets four corners: the start, the nearest spot to it in a clearing, and the same for the
     goal in reverse.
     """
-    spacing, radius, height, step, _, _ = sizes
+    spacing, radius, height, step, _, _, _ = sizes
     side = int(math.sqrt(len(cells)))
     wide = min(snap + SIZE * spacing, 0.5 * side * spacing)
     for end in range(2):
@@ -104,7 +105,7 @@ def locate(
                 share = min(max(room, 0.0) / length, 1.0)
                 qx, qy = qx * share, qy * share
                 gap = math.sqrt((px - qx) * (px - qx) + (py - qy) * (py - qy))
-                floor = points[u, 2] + _height(clearings, u, qx, qy, spacing)
+                floor = points[u, 2] + ground_height(clearings, u, qx, qy, spacing)
                 beyond = max(max(z - floor - 0.9 * height, floor - z - max(step, height / 2)), 0.0)
                 score = away + 4 * gap + max(abs(z - floor) - step, 0.0)
                 score += 0.5 * spacing * (flags[u] == BLOCKED)
@@ -132,9 +133,7 @@ class Ways(NamedTuple):
 
 
 @helper
-def _sight(
-    ways: tuple[Array, ...], line: Floats, a: int, b: int, slack: float, trail: Array
-) -> int:
+def sight(ways: tuple[Array, ...], line: Floats, a: int, b: int, slack: float, trail: Array) -> int:
     """Follow the straight way between two corners, and list the clearings passed in `trail`.
 
     Return _HIDDEN if they do not cover it, _LEVEL if the ground is, or else how many there are.
@@ -214,7 +213,7 @@ def pull(
     of both, the length, whether any stretch is ROUGH, and whether any MOVE is not a walk.
     """
     points, first, targets, kinds, clearings, _ = ways
-    spacing, radius, _, _, up, explored = sizes
+    spacing, radius, _, _, _, up, explored = sizes
     count, u = 0, state[GOAL]
     while u >= 0:
         chain[count], u, count = u, i64(nodes[u, PARENT]), count + 1
@@ -228,7 +227,7 @@ def pull(
     for k in range(last):
         dx, dy = line[k + 1, 0] - line[k, 0], line[k + 1, 1] - line[k, 1]
         line[k + 1, _GONE] = line[k, _GONE] + math.sqrt(dx * dx + dy * dy)
-    line[0, _NEXT], line[1, _NEXT], line[last - 1, _NEXT] = 1, last - 1, last
+    line[0, NEXT], line[1, NEXT], line[last - 1, NEXT] = 1, last - 1, last
     line[0, ROUGH] = line[last - 1, ROUGH] = _LEVEL
 
     # First split each stretch that is not in sight at the corner that strays most from it. Then
@@ -237,9 +236,9 @@ def pull(
     for dropping in range(2):
         a = i64(1)
         while a < last - 1:
-            corner = b = i64(line[a, _NEXT])
+            corner = b = i64(line[a, NEXT])
             if dropping:
-                b = i64(line[corner, _NEXT])
+                b = i64(line[corner, NEXT])
                 if b == last or _is_taut(clearings, line, a, corner, b):
                     a = corner
                     continue
@@ -249,20 +248,20 @@ def pull(
                 line[b, _GONE] - line[a, _GONE]
                 < 1.09 * math.sqrt(dx * dx + dy * dy) + 1.5 * spacing
             ):
-                seen = _sight(ways, line, a, b, slack, trail)
+                seen = sight(ways, line, a, b, slack, trail)
             if (seen != _HIDDEN) | (b == a + 1):
-                line[a, _NEXT], line[a, ROUGH] = b, seen
+                line[a, NEXT], line[a, ROUGH] = b, seen
                 a = a if dropping else b
             elif dropping:
                 a = corner
             else:
                 corner = _stray(line, a, b)
-                line[a, _NEXT], line[corner, _NEXT] = corner, b
+                line[a, NEXT], line[corner, NEXT] = corner, b
 
     a, size, total, rough, leaps = i64(0), 0, 0.0, False, False
     while True:
-        u, b, gone = i64(line[a, OWNER]), i64(line[a, _NEXT]), 0.0
-        for column in range(_NEXT):
+        u, b, gone = i64(line[a, OWNER]), i64(line[a, NEXT]), 0.0
+        for column in range(NEXT):
             line[size, column] = line[a, column]
         out[size, 0], out[size, 3 - up], out[size, up] = (
             line[a, 0],
@@ -281,7 +280,7 @@ def pull(
             gone += (line[b, column] - line[a, column]) * (line[b, column] - line[a, column])
         if gone > 0.01 * slack * slack:
             rough, leaps = rough | (line[size, ROUGH] > 0), leaps | (kind != WALK)
-            line[size, _NEXT] = out[size, MOVE] = kind
+            line[size, NEXT] = out[size, MOVE] = kind
             total, size = total + math.sqrt(gone), size + 1
         a = b
 
@@ -298,52 +297,3 @@ def _stray(line: Floats, a: int, b: int) -> int:
         if stray > most:
             most, found = stray, k
     return found
-
-
-@kernel
-def drape(
-    ways: tuple[Array, ...],
-    sizes: tuple[Any, ...],
-    line: Floats,
-    corners: int,
-    trail: Array,
-    out: Floats,
-) -> tuple[int, float]:
-    """Write `out` again, with a point wherever a straight line would stray from the ground."""
-    points, clearings = ways[0], ways[4]
-    spacing, radius, _, _, up, _ = sizes
-    size, total, give = 0, 0.0, 0.15 * radius
-    for a in range(corners - 1):
-        x, y, z, u = line[a, 0], line[a, 1], line[a, 2], i64(line[a, OWNER])
-        dx, dy, steps, passed, at = line[a + 1, 0] - x, line[a + 1, 1] - y, 1, 1, 0
-        length = math.sqrt(dx * dx + dy * dy)
-        if line[a, ROUGH] > 0:
-            steps = int(length / (PITCH * spacing)) + 1
-            passed = max(_sight(ways, line, a, a + 1, 1e-4 * radius, trail), 1)
-        trail[passed] = line[a + 1, OWNER]
-        since, base, low, high = 0, z, -np.inf, np.inf  # the slopes from the last point that fit
-        for k in range(1, steps + 2):  # each round decides on the sample before
-            px, py, pz = line[a, 0] + dx * k / steps, line[a, 1] + dy * k / steps, line[a + 1, 2]
-            if k < steps:
-                ox, oy = px - points[u, 0], py - points[u, 1]
-                while at < passed:
-                    v = trail[at + 1] & NODE
-                    vx, vy = px - points[v, 0], py - points[v, 1]
-                    if ox * ox + oy * oy < min(vx * vx + vy * vy, clearings[u, RADIUS] ** 2):
-                        break
-                    u, ox, oy, at = v, vx, vy, at + 1
-                pz = points[u, 2] + _height(clearings, u, ox, oy, spacing)
-            elif k == steps:
-                px, py = line[a + 1, 0], line[a + 1, 1]
-            if (k > steps) | (not low <= (pz - base) / (k - since) <= high):
-                run = length * (k - 1 - since) / steps
-                total += math.sqrt(run * run + (z - base) * (z - base))
-                out[size, MOVE], size = line[a, _NEXT], size + 1
-                out[size, 0], out[size, 3 - up], out[size, up] = x, y, z
-                since, base, low, high = k - 1, z, -np.inf, np.inf
-            x, y, z = px, py, pz
-            low, high = (
-                max(low, (z - base - give) / (k - since)),
-                min(high, (z - base + give) / (k - since)),
-            )
-    return size + 1, total

@@ -12,9 +12,10 @@ from numpy.typing import ArrayLike, NDArray
 from drillkit._errors import InputError
 from drillkit._searching import SearchStatus
 from drillkit.nav._astar import FOUND, UNFINISHED, Notes, expand
+from drillkit.nav._draping import drape
 from drillkit.nav._jit import Floats
 from drillkit.nav._moves import CHORDS, KINDS, WALK, arc
-from drillkit.nav._pulling import COLUMNS, MOVE, drape, locate, pull
+from drillkit.nav._pulling import COLUMNS, MOVE, locate, pull
 from drillkit.nav._space import FARTHEST, one_inward
 
 if TYPE_CHECKING:
@@ -90,7 +91,7 @@ class Search:
             count, size, length, rough, leaps = pull(ways, sizes, nodes, state, line, chain, out)
             waypoints = chain[count - 1 :: -1].copy()
             if rough:
-                size, length = drape(ways, sizes, line, size, chain, out)
+                size, length = drape(ways, graph._floors, sizes, line, size, chain, out)
             if leaps:
                 self.route = _with_arcs(graph, out[:size], waypoints)
             else:
@@ -108,7 +109,7 @@ class Search:
 
 def working_space(graph: "Graph") -> tuple[NDArray[Any], ...]:
     count = len(graph)
-    line, out = np.empty((count + 4, COLUMNS)), np.empty((5 * count + 16, 4))
+    line, out = np.empty((count + 4, COLUMNS)), np.empty((5 * count + 4096, 4))
     return *Notes.make(count, len(graph._lengths)), line, np.empty(2 * count + 2, np.int32), out
 
 

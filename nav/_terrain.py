@@ -44,7 +44,7 @@ def _survey(level: Level, body: Body) -> tuple[Floats, Floats, Array]:
     upright = level._normals[faces, 2] * (-1 if level.up == "y" else 1)
     corners = np.where((upright < 0)[:, None, None], corners[:, ::-1], corners)
     kinds = np.where(np.abs(upright) > 1e-4, STEEP, WALL)
-    kinds[np.abs(upright) >= 1 / math.hypot(1, body.grade) - 1e-4] = FLOOR
+    kinds[np.abs(upright) >= 1 / math.hypot(1, body.grade)] = FLOOR
     kinds[(kinds == FLOOR) & (np.abs(upright) > 0.9995)] = TREAD
     pieces = _pieces(corners, kinds)
 

@@ -97,12 +97,13 @@ class Walker:
         return Move(swap(feet, level.up), KINDS[kind])
 
     def _body(self) -> Body:
-        scale, slack = self.height / 1.8, 1e-4 * self.height  # for files of 32-bit numbers
+        """Return the walker with slack in each limit, as levels are built right up to them."""
+        scale, slack = self.height / 1.8, 1e-4 * self.height
         return Body(
-            self.radius,
+            self.radius * (1 - 1e-4),
             self.height - slack,
             self.step + slack,
-            math.tan(math.radians(self.slope)) + 1e-9,
+            math.tan(math.radians(min(self.slope + 0.1, (self.slope + 90) / 2))),
             self.drop,
             self.jump,
             self.gravity or 9.81 * scale,
@@ -121,7 +122,7 @@ class Walker:
         heights = np.linspace(body.step, body.height, 8)[:, None] * up
         directions = swap(np.array([*[way] * 8, -up, up]), level.up)
         reach = [*[1.01 * stride] * 8, 2 * body.step + stride * body.grade, body.height - body.step]
-        level_enough = math.cos(math.radians(self.slope)) - 1e-4
+        level_enough = 1 / math.hypot(1, body.grade)
         for _ in range(8):
             ahead = feet + stride * way + heights[0]
             origins = swap(np.vstack([feet + heights, ahead, ahead]), level.up)

@@ -49,7 +49,7 @@ def test_spots_that_are_nowhere():
 
 
 def test_a_pit_is_a_trap_and_parts_the_spawn_points():
-    level = level_of(NEAR, box(-2.1, 2.1, -2, -1.2, 0, 4))
+    level = level_of(NEAR, box(-2, 2, -2, -1.2, 0, 4))
     graph, spawns = (
         explore(level, [(0, 0, -3)], Walker(drop=2)),
         {"top": (0, 0, -3), "pit": (0, -1.2, 3)},

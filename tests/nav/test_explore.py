@@ -3,7 +3,17 @@ import pytest
 
 from drillkit import DrillkitWarning, InputError
 from drillkit.nav import Graph, Level, Move, Walker, explore
-from tests.support.levels import PASSAGES, Inspector, box, level_of, passage, quad, town
+from tests.support.levels import (
+    PASSAGES,
+    Inspector,
+    box,
+    level_of,
+    passage,
+    quad,
+    spiral,
+    town,
+    turned,
+)
 
 FLOOR = box(0, 12, -1, 0, 0, 6)
 LEFT, RIGHT = (1, 0, 3), (11, 0, 3)
@@ -39,9 +49,46 @@ def test_every_edge_can_be_walked_and_no_route_touches(seed):
         assert len(holes) == len(touches) == 0
 
 
-def test_the_inspector_sees_a_hole_and_a_graze():
+@pytest.mark.parametrize(
+    ("made", "walker", "spacing"),
+    [
+        (spiral(0.25, 12, 1.4), Walker(step=0.27), None),
+        (spiral(0.2, 16, 1.7), Walker(), 2.4),
+        (town(2, 24), Walker(), 2.4),
+    ],
+)
+def test_routes_keep_to_the_ground_on_stairs_and_at_a_wide_spacing(made, walker, spacing, tmp_path):
+    level, start = made
+    explore(level, [start], walker, spacing=spacing).save(tmp_path / "a.graph")
+    graph, inspector = Graph.load(tmp_path / "a.graph"), Inspector(level, walker)
+    top = graph.positions[graph.positions[:, 1].argmax()]
+    assert top[1] > 1.5
+    for end in np.random.default_rng(0).choice(graph.positions, 6):
+        points = graph.route(top, end).points
+        assert not any(map(len, inspector.faults(points, steep=True)))
+        depths = level.cast(points + np.array([0, 0.1, 0]), (0, -1, 0)).distance
+        assert depths == pytest.approx(0.1, abs=0.1)
+
+
+def test_a_walk_holds_both_ways_at_exactly_a_radius_from_a_ledge():
+    level = level_of(box(-4, 4, -1, 0, -6, 0), box(-2, 2, -2, -1.2, 0, 4))
+    graph = explore(level, [(0, 0, -3)], Walker(drop=2))
+    walks = graph.edges[graph.kinds == "walk"]
+    assert set(map(tuple, walks)) == set(map(tuple, walks[:, ::-1]))
+    assert all(Walker().move(level, *ends).arrived for ends in graph.positions[walks])
+
+
+def test_a_ramp_at_the_limit_is_climbed_though_its_corners_are_rounded_off():
+    parts = np.concatenate([FLOOR, ramp(4, 6, 0, 2), box(6, 12, 0, 2, 0, 6)])
+    for angle in (0.3, 1.1, 2.5, 4.0):
+        level, ends = level_of(turned(parts, angle).round(3)), turned([LEFT, (11, 2, 3)], angle)
+        assert Walker().move(level, *ends).arrived
+
+
+@pytest.mark.parametrize("steep", [False, True])
+def test_the_inspector_sees_a_hole_and_a_graze(steep):
     level = level_of(box(0, 5, -1, 0, 0, 6), box(6, 12, -1, 0, 0, 6), box(8, 9, 0, 1, 3.3, 4))
-    holes, touches = Inspector(level, Walker()).faults(np.array([LEFT, RIGHT], float))
+    holes, touches = Inspector(level, Walker()).faults(np.array([LEFT, RIGHT], float), steep=steep)
     assert 4.9 < holes[:, 0].min() < holes[:, 0].max() < 6.1
     assert 7.7 < touches[:, 0].min() < touches[:, 0].max() < 9.3
 

@@ -4,11 +4,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import safetensors.numpy
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
 from drillkit import FormatError, InputError
 from drillkit.nav import Costs, Graph, Level, SearchStatus, Walker, explore
+from drillkit.nav._graph import FORMAT
 from tests.support.levels import Inspector, town
 from tests.support.outside import data
 
@@ -146,6 +148,18 @@ def test_a_saved_graph_routes_as_before(hills, tmp_path):
     (tmp_path / "a.graph").write_bytes((tmp_path / "a.graph").read_bytes()[:-9])
     with pytest.raises(FormatError, match="damaged"):
         Graph.load(tmp_path / "a.graph")
+
+
+def test_floors_that_point_outside_their_table_are_refused(hills, tmp_path):
+    hills.save(tmp_path / "a.graph")
+    stored = FORMAT.read(tmp_path / "a.graph")
+    for name in ("floors_first", "floors_lists"):
+        for wrong in (-5, 10**6):
+            arrays = safetensors.numpy.load(stored.payload)
+            arrays[name] = np.append(arrays[name][:-1], wrong)
+            FORMAT.write(tmp_path / "b.graph", stored.content, safetensors.numpy.save(arrays))
+            with pytest.raises(FormatError, match="damaged"):
+                Graph.load(tmp_path / "b.graph")
 
 
 def test_a_graph_of_format_1_still_routes():

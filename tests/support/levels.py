@@ -52,6 +52,16 @@ def passage(kind, width, random):
     return level_of(turned(np.concatenate(parts), angle)), *ends
 
 
+def spiral(rise, per_turn, outer):
+    """Return 24 steps that wind round a pole, and a start."""
+    parts = [box(-4, 4, -1, 0, -4, 4), box(-0.15, 0.15, 0, 24 * rise, -0.15, 0.15)]
+    for k in range(24):
+        side = [(r, y, 0) for r in (0.1, outer) for y in (rise * k, rise * (k + 1))]
+        corners = np.vstack([turned(side, 2 * np.pi * each / per_turn) for each in (k, k + 1)])
+        parts.append(trimesh.convex.convex_hull(corners).triangles)
+    return level_of(*parts), np.array([3.0, 0, 3])
+
+
 def town(seed, size=40.0):
     """Return hills with crates, kerbs, poles, huts, beams and decks on them, and a start."""
     random = np.random.default_rng(seed)
@@ -102,8 +112,24 @@ class Inspector:
             along = ((self.mesh.triangles[hit, 0] - origins) * normals).sum(axis=1)
             return np.where(hit >= 0, along / (direction * normals).sum(axis=1), np.inf)
 
-    def faults(self, points):
-        """Return the spots over a hole and those that touch, but none within a width of an end."""
+    def _climbed(self, feet, way, reach, height):
+        """Say whether what a level ray met is ground that the walker climbs, a step at a time."""
+        up, limit = np.array([0, 1.0, 0]), np.cos(np.radians(self.walker.slope)) - 1e-6
+        stride, give = (reach + 0.01 * self.walker.radius) / 8, 1.05 * self.walker.step
+        for _ in range(8):
+            above = (feet + stride * way + give * up)[None]
+            face, depth = self.rays.intersects_first(above, -up[None]), self._distances(above, -up)
+            if depth[0] > 2 * give or abs(self.mesh.face_normals[face[0], 1]) < limit:
+                return False
+            feet = above[0] - depth[0] * up
+        return feet[1] >= height
+
+    def faults(self, points, *, steep=False):
+        """Return the spots over a hole and those that touch, but none within a width of an end.
+
+        On `steep` stairs and ramps the ground itself rises by over a step within the walker's
+        radius, wherever a route runs. That option does not count it.
+        """
         walker, up = self.walker, np.array([0, 1.0, 0])
         along = np.append(0, np.linalg.norm(np.diff(points[:, ::2], axis=0), axis=1).cumsum())
         at = np.arange(2 * walker.radius, along[-1] - 2 * walker.radius, walker.radius / 3)
@@ -119,5 +145,9 @@ class Inspector:
         origins = feet[:, None] + np.linspace(give, 0.9 * walker.height, 4)[:, None] * up
         origins = np.repeat(origins.reshape(-1, 3), len(ways), axis=0)
         reach = self._distances(origins, np.tile(ways, (len(origins) // len(ways), 1)))
+        for ray in np.flatnonzero(steep & (reach < 0.9 * walker.radius)):
+            start, way = feet[ray // (4 * len(ways))], ways[ray % len(ways)]
+            if self._climbed(start, way, reach[ray], origins[ray, 1]):
+                reach[ray] = np.inf
         touch |= (reach.reshape(len(feet), -1) < 0.9 * walker.radius).any(axis=1)
         return spots[hole] + self.centre, feet[touch] + self.centre
