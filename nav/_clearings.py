@@ -38,7 +38,7 @@ COLUMNS = HEIGHTS + 9
 @kernel
 def survey(world: World, points: Floats, spacing: float, rows: Array, found: Floats) -> None:
     """Fill in the clearing of each point. `found` is working space, with a row for each piece."""
-    pieces, _, _, near, body = world
+    pieces, near, body = world.pieces, world.near, world.body
     radius, pitch = body.radius, PITCH * spacing
     wide = SIZE * spacing + radius
     climb = body.step + 1.5 * pitch * body.grade

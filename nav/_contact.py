@@ -15,6 +15,8 @@ from drillkit.nav._tree import AFTER, COUNT, FIRST
 
 KIND, LOW, HIGH, COLUMNS = 9, 10, 13, 16  # a piece: three corners, its kind, and its box
 TREAD, FLOOR, STEEP, WALL, LEDGE = 0.0, 1.0, 2.0, 3.0, 4.0  # a tread is a level floor
+CRACK = 0.15  # radii: the widest gap in a floor that is no hole
+_FEW = 128  # pieces that are quicker to look through than the tree
 
 
 class Body(NamedTuple):
@@ -36,6 +38,13 @@ class World(NamedTuple):
     links: Array
     near: Array  # the pieces last gathered, from index 1 up to near[0]
     body: Body
+    around: Array  # a list like `near`, of all that lies in the box last given to `focus`
+    region: Floats  # that box
+
+    @classmethod
+    def of(cls, pieces: Floats, boxes: Floats, links: Array, body: Body) -> "World":
+        near, around = np.empty(len(pieces) + 2, np.int64), np.ones(_FEW, np.int64)
+        return cls(pieces, boxes, links, near, body, around, np.full(6, np.inf))
 
 
 class Slab(NamedTuple):
@@ -60,31 +69,60 @@ def bottom(slab: Slab, kind: float) -> float:
 
 
 @helper
+def _meets(rows: Floats, i: int, first: int, box: tuple[float, ...]) -> bool:
+    """Say whether a box meets the one that a row holds, from a column on."""
+    x0, y0, z0, x1, y1, z1 = box
+    meets: bool = (
+        (rows[i, first] <= x1) & (rows[i, first + 1] <= y1) & (rows[i, first + 2] <= z1)
+        & (rows[i, first + 3] >= x0) & (rows[i, first + 4] >= y0) & (rows[i, first + 5] >= z0)
+    )  # fmt: skip
+    return meets
+
+
+@helper
 def gather(world: World, x0: float, y0: float, z0: float, x1: float, y1: float, z1: float) -> None:
     """List the pieces whose boxes meet a box."""
-    pieces, boxes, links, near, _ = world
-    node, count = 0, 1
+    pieces, boxes, links, near, _, around, region = world
+    node, count, box = 0, 1, (x0, y0, z0, x1, y1, z1)
+    if (
+        (region[0] <= x0) & (region[1] <= y0) & (region[2] <= z0)
+        & (region[3] >= x1) & (region[4] >= y1) & (region[5] >= z1)
+    ):  # fmt: skip
+        for k in range(1, around[0]):
+            near[count] = around[k]
+            count += _meets(pieces, around[k], i64(LOW), box)
+        near[0] = count
+        return
     while True:
         after = links[node, AFTER]
-        if (
-            (boxes[node, 0] <= x1) & (boxes[node, 1] <= y1) & (boxes[node, 2] <= z1)
-            & (boxes[node, 3] >= x0) & (boxes[node, 4] >= y0) & (boxes[node, 5] >= z0)
-        ):  # fmt: skip
+        if _meets(boxes, node, i64(0), box):
             i = links[node, FIRST]
             end = i + links[node, COUNT]
             if i == end:
                 after = i
             while i < end:
                 near[count] = i
-                count += (
-                    (pieces[i, 10] <= x1) & (pieces[i, 11] <= y1) & (pieces[i, 12] <= z1)
-                    & (pieces[i, 13] >= x0) & (pieces[i, 14] >= y0) & (pieces[i, 15] >= z0)
-                )  # fmt: skip
+                count += _meets(pieces, i, i64(LOW), box)
                 i += 1
         if after == 0:
             break
         node = after
     near[0] = count
+
+
+@helper
+def focus(world: World, x: float, y: float, z: float, wide: float, deep: float) -> bool:
+    """Make `gather` quicker around a spot, unless too many pieces lie there. Say which."""
+    near, around, region = world.near, world.around, world.region
+    box = x - wide, y - wide, z - deep, x + wide, y + wide, z + deep + world.body.height
+    gather(world, *box)
+    if near[0] > len(around):
+        return False
+    for k in range(near[0]):
+        around[k] = near[k]
+    for k in range(6):
+        region[k] = box[k]
+    return True
 
 
 @helper
@@ -115,6 +153,32 @@ def _offset(ax: float, ay: float, bx: float, by: float) -> tuple[float, float, f
     t = min(max(-(ax * dx + ay * dy) / (dx * dx + dy * dy + 1e-300), 0.0), 1.0)
     x, y = ax + t * dx, ay + t * dy
     return x * x + y * y, x, y
+
+
+@helper
+def _is_part_of_stairs(
+    pieces: Floats, near: Array, body: Body, x: float, y: float, top: float, dx: float, dy: float
+) -> bool:
+    """Say whether a wall is a riser, or lies under a floor. (dx, dy) leads a radius past it.
+
+    On stairs either may be more than a step above the feet. A riser has a floor on top, and before
+    it a tread, deep enough for a foothold and for a pitch within the walker's limit.
+    """
+    shift, fit = 0.05, 0.1 * body.step + 0.06 * body.radius * body.grade
+    low, high, back = top - max(fit, body.step), top + fit, shift
+    while True:
+        before, kind = ground(pieces, near, x - back * dx, y - back * dy, low, high)
+        if (kind != LEDGE) | (back == CRACK):
+            break
+        back = CRACK
+    if kind != TREAD:
+        return (kind == FLOOR) & (before >= top - fit)
+    if before >= top - 0.1 * body.step:
+        return True
+    if ground(pieces, near, x + shift * dx, y + shift * dy, top - fit, high)[1] > FLOOR:
+        return False
+    back = max(0.3, 0.9 * (top - before) / (body.grade * body.radius))
+    return ground(pieces, near, x - back * dx, y - back * dy, before - fit, high)[1] == TREAD
 
 
 @helper
@@ -170,20 +234,9 @@ def touch(
         return 0.0, 0.0, 0.0
     best, top = math.sqrt(best), pieces[i, HIGH + 2]
     if (best < limit) & (STEEP <= kind <= WALL) & (top - slope_x * qx - slope_y * qy <= risers):
-        # On stairs a riser may be more than a step above the feet. It has a floor on top, and
-        # before it a tread, deep enough for a foothold and for a pitch within the walker's limit.
-        shift, under = 0.05 * body.radius, top
-        fit = 0.1 * body.step + 1.2 * shift * body.grade
-        for probe in range(3):
-            scale = 1 + shift / (math.sqrt(closest) + 1e-9 * limit)
-            lowest = under - max(fit, body.step * (probe == 1))
-            under, kind = ground(pieces, near, x + qx * scale, y + qy * scale, lowest, top + fit)
-            if (probe == 1) & (kind == FLOOR) & (under >= top - fit):  # a ramp hides it
-                break
-            if kind > (TREAD if probe else FLOOR):
-                return best, qx, qy
-            shift = -max(0.5 * body.radius, 0.9 * (top - under) / body.grade) if probe else -shift
-        best = np.inf
+        scale = body.radius / (math.sqrt(closest) + 1e-9 * limit)
+        if _is_part_of_stairs(pieces, near, body, x + qx, y + qy, top, qx * scale, qy * scale):
+            best = np.inf
     return best, qx, qy
 
 

@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from drillkit.nav._contact import World
+from drillkit.nav._contact import World, focus
 from drillkit.nav._jit import Array, Floats, helper, i64, kernel, shared
 from drillkit.nav._moves import FAILED, RUN_OFF, WALK, Outcome, leap, settle, walk
 
@@ -125,11 +125,22 @@ def _has_room(net: Net) -> bool:
 
 
 @helper
+def _heads_into_obstacle(points: Floats, u: int, v: int, radius: float) -> bool:
+    """Say whether the way from a waypoint leads so squarely at what it skirts that it must fail."""
+    dx, dy = points[v, 0] - points[u, 0], points[v, 1] - points[u, 1]
+    toward = -(dx * points[u, AWAY] + dy * points[u, AWAY + 1])
+    heads: bool = (toward > radius) & (toward * toward > 0.5 * (dx * dx + dy * dy))
+    return heads
+
+
+@helper
 def _link(world: World, motion: Attempt, net: Net, u: int) -> Outcome:
     """Join a waypoint to the older ones near it. Return a walk that failed, if any did."""
     points, _, cells, _, spacing = net
     body = world.body
-    deep = 2 * body.step + LINK * spacing * body.grade + body.height
+    deep = 2 * body.step + LINK * spacing * max(body.grade, body.step / body.radius)
+    if motion is not None:
+        deep += body.height
     x, y, z, fit = points[u, 0], points[u, 1], points[u, 2], 0.1 * body.height
     stopped = (i64(WALK), x, y, z)
     for k in range(9):
@@ -138,7 +149,10 @@ def _link(world: World, motion: Attempt, net: Net, u: int) -> Outcome:
         while v >= 0:
             vx, vy, vz = points[v, 0], points[v, 1], points[v, 2]
             close = (vx - x) * (vx - x) + (vy - y) * (vy - y) < LINK * LINK * spacing * spacing
-            if close & (v < u) & (v != points[u, PARENT]) & (abs(vz - z) < deep):
+            close &= (v < u) & (v != points[u, PARENT]) & (abs(vz - z) < deep)
+            if close and (
+                motion is not None or not _heads_into_obstacle(points, u, v, body.radius)
+            ):
                 outcome = _walk(world, motion, x, y, z, vx, vy)
                 arrived = (outcome[0] != FAILED) & (abs(outcome[3] - vz) < fit)
                 if arrived:
@@ -165,13 +179,15 @@ def grow(world: World, motion: Attempt, net: Net, u: int, end: int) -> int:
     points, _, _, counts, spacing = net
     radius, height, step, grade = world.body[:4]
     layer, pace = 0.5 * height, min(spacing, 2 * radius)
-    same = 0.1 * pace
+    same, around, sparse = 0.1 * pace, LINK * spacing + 2 * radius, True
     while u < min(end, counts[POINTS]):
+        x, y, z = points[u, 0], points[u, 1], points[u, 2]
+        if (motion is None) & (sparse | (u % 16 == 0)):  # seldom worth it on a fine mesh
+            sparse = focus(world, x, y, z, around, 2 * step + around * grade)
         edges_before, stopped = counts[EDGES], _link(world, motion, net, u)
         if not _has_room(net):
             counts[EDGES] = edges_before
             break
-        x, y, z = points[u, 0], points[u, 1], points[u, 2]
         row = math.floor((y - points[0, 1]) / (_ROW * spacing) + 0.5)
         column = math.floor((x - points[0, 0]) / spacing - 0.5 * row + 0.5)
         for k in range(12):  # 3 x 3 sites, less the far ones; a link that failed; and both sides

@@ -24,7 +24,7 @@ def walk(
 
     Say also whether the way was so plain that the way back is sure to be the same.
     """
-    pieces, _, _, near, body = world
+    pieces, near, body = world.pieces, world.near, world.body
     radius, dx, dy = body.radius, to_x - x, to_y - y
     length = math.sqrt(dx * dx + dy * dy)
     left = int(length / (0.51 * radius)) + 1
@@ -83,7 +83,7 @@ def settle(
 
     Return whether there is such a place, the place, and the direction away from the obstacle.
     """
-    pieces, _, _, near, body = world
+    pieces, near, body = world.pieces, world.near, world.body
     radius, away_x, away_y = body.radius, 0.0, 0.0
     wide, deep = pull + 1.5 * radius, climb + body.step + 2 * radius * body.grade
     gather(world, x - wide, y - wide, z - deep, x + wide, y + wide, z + deep + body.height)
@@ -120,7 +120,7 @@ def arc(
 @kernel
 def leap(world: World, x: float, y: float, z: float, to_x: float, to_y: float) -> Outcome:
     """Drop to a spot, or failing that jump to it, as far as the walker may."""
-    pieces, _, _, near, body = world
+    pieces, near, body = world.pieces, world.near, world.body
     radius, dx, dy = body.radius, to_x - x, to_y - y
     length, wide = math.sqrt(dx * dx + dy * dy), 1.1 * radius
     lowest = z - max(body.drop, body.step) * (1 + 1e-6)

@@ -6,6 +6,7 @@ import numpy as np
 
 from drillkit.nav._contact import (
     COLUMNS,
+    CRACK,
     FLOOR,
     HIGH,
     KIND,
@@ -23,7 +24,6 @@ from drillkit.nav._jit import Array, Floats, kernel
 from drillkit.nav._level import Level
 from drillkit.nav._tree import COUNT, FIRST
 
-CRACK = 0.15  # radii: the widest gap in a floor that is no hole
 _KEPT = 4  # walkers whose pieces a level remembers
 
 
@@ -36,7 +36,7 @@ def world_of(level: Level, body: Body) -> World:
             level._terrains.clear()
         found = level._terrains[key] = _survey(level, body)
     pieces, boxes, links = found
-    return World(pieces, boxes, links, np.empty(len(pieces) + 2, np.int64), body)
+    return World.of(pieces, boxes, links, body)
 
 
 def _survey(level: Level, body: Body) -> tuple[Floats, Floats, Array]:
@@ -50,7 +50,7 @@ def _survey(level: Level, body: Body) -> tuple[Floats, Floats, Array]:
 
     floors = np.flatnonzero(kinds <= FLOOR)
     rims, owners = _rims(corners[floors])
-    world = World(pieces, boxes, links, np.empty(len(pieces) + 2, np.int64), body)
+    world = World.of(pieces, boxes, links, body)
     runs = np.empty((2 * len(rims) + 64, 3))
     while (count := _find_ledges(world, rims, runs)) > len(runs):
         runs = np.empty((count, 3))
@@ -95,7 +95,7 @@ def _rims(floors: Floats) -> tuple[Floats, Array]:
 @kernel
 def _find_ledges(world: World, rims: Floats, runs: Floats) -> int:
     """Write each stretch with no footing beyond it as (rim, from, to), and return their count."""
-    pieces, _, _, near, body = world
+    pieces, near, body = world.pieces, world.near, world.body
     radius, count = body.radius, 0
     down = body.step + 0.01 * radius * body.grade
     for i in range(len(rims)):

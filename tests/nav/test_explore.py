@@ -116,6 +116,27 @@ def test_the_walker_and_the_explorer_keep_to_the_limits(parts, top, obstacle):
     assert (explore(level, [LEFT]).route(LEFT, goal) is None) == (obstacle is not None)
 
 
+@pytest.mark.parametrize(("depth", "gap"), [(9, 0), (0.04, 0), (0.04, -0.04), (0.04, 0.03)])
+@pytest.mark.parametrize(
+    ("walker", "rise", "run", "climbed"),
+    [
+        (Walker(0.5, 2, 0.25), 0.15, 0.3, True),
+        (Walker(0.6, 2, 0.9), 0.2, 0.2, True),
+        (Walker(), 0.25, 0.25, True),
+        (Walker(), 0.3, 0.15, False),
+        (Walker(0.5, 2, 0.25), 0.3, 0.4, False),
+    ],
+)
+def test_stairs_are_climbed_however_they_are_built(walker, rise, run, climbed, depth, gap):
+    """Each step is a block or a plank, and may overlap the last or leave a gap."""
+    tops = rise * np.arange(1, 9)
+    steps = [box(k * run + gap, (k + 1) * run, y - depth, y, 0, 2) for k, y in enumerate(tops)]
+    parts = [box(-2, 0.1, -1, 0, 0, 2), *steps, box(8 * run, 5, tops[-1] - 0.04, tops[-1], 0, 2)]
+    start, goal = turned([(-1, 0, 1), (4.3, tops[-1], 1)], 0.4)
+    graph = explore(level_of(turned(np.concatenate(parts), 0.4)), [start], walker)
+    assert (graph.route(start, goal) is not None) == climbed
+
+
 def test_a_walker_with_no_step_still_climbs_a_ramp():
     level = level_of(FLOOR, ramp(4, 7, 0, 2.5), box(7, 12, 0, 2.5, 0, 6))
     route = explore(level, [LEFT], Walker(step=0)).route(LEFT, (11, 2.5, 3))
