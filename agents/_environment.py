@@ -178,8 +178,11 @@ class Environment:
                 due, number = heappop(timers)
                 if number in self._later:
                     self._time = max(self._time, due)
+                    sender = self._later[number][1]
                     self._set_out(number)
                     left = self._deliver(left)
+                    if sender is not None and sender._gates:  # its timer may have ended a job
+                        left = self._deliver(_open_gates(sender._gates, left))
             if left < budget and (self._gates or self._conditions):
                 self._time = max(self._time, end)
                 left = self._deliver(self._release(left))
@@ -275,9 +278,7 @@ class Environment:
 
     def _release(self, left: int) -> int:
         """Ask the conditions of what is held."""
-        for gate in list(self._gates):
-            while left and gate.release():
-                left -= 1
+        left = _open_gates(list(self._gates), left)
         for number, when in list(self._conditions.items()):
             if number not in self._conditions:
                 continue
@@ -361,3 +362,11 @@ class Environment:
     def _fail(self, message: Message, reason: Reason) -> None:
         if self.undeliverable is not None:
             self.undeliverable(message, reason)
+
+
+def _open_gates(gates: Iterable[Gate], left: int) -> int:
+    """Handle the held messages whose time has come, and return what is left of the budget."""
+    for gate in gates:
+        while left and gate.release():
+            left -= 1
+    return left

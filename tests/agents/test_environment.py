@@ -349,3 +349,16 @@ def test_a_scene_does_not_take_a_condition_that_was_called_for_seconds(world):
     Scene(world, lambda director: (yield director.position == (9, 9)), cast="dog")
     with pytest.raises(InputError, match="a function to wait for"):
         world.step()
+
+
+@pytest.mark.parametrize("dt", [0.25, 3, 60])
+def test_a_queue_of_timed_jobs_keeps_time_at_any_frame_rate(dt):
+    world, busy, done = Environment(), [], []
+    cook = world.add("cook", "staff", (0, 0))
+    cook.on("job", lambda _: busy.append(cook.send("end", to=cook, delay=2)), when=lambda: not busy)
+    cook.on("end", lambda _: (busy.clear(), done.append(world.time)))
+    for _ in range(5):
+        world.send("job", to=cook)
+    while world.time < 60:
+        world.step(dt)
+    assert done == [2, 4, 6, 8, 10]
