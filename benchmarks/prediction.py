@@ -293,8 +293,6 @@ def endurance(model, test):
 
 def cost_of_training(name, copies):
     """In a process of its own, return the seconds and the growth in peak memory of one training."""
-    import resource  # not on Windows
-
     training = sessions_of(name, "train")
     train({"warm": training[0][:100] * 2})
     rng = np.random.default_rng(0)
@@ -303,10 +301,15 @@ def cost_of_training(name, copies):
         for copy in range(copies)
         for at, events in enumerate(training)
     }
-    before, start = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, time.process_time()
+    Path("/proc/self/clear_refs").write_text("5")  # the peak starts again from here
+    before, start = peak_memory(), time.process_time()
     train(log)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return sum(map(len, log.values())), time.process_time() - start, peak - before
+    return sum(map(len, log.values())), time.process_time() - start, peak_memory() - before
+
+
+def peak_memory():
+    """Return Linux's count in kB. `getrusage` would give the peak of the parent process."""
+    return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
 
 
 def scaling(name):
@@ -314,7 +317,7 @@ def scaling(name):
     for copies in (1, 11):
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
             costs.append(pool.submit(cost_of_training, name, copies).result())
-    events, seconds, memory = (large / max(small, 1) for small, large in zip(*costs, strict=True))
+    events, seconds, memory = (large / small for small, large in zip(*costs, strict=True))
     found = f"{seconds:.1f}x, {memory:.1f}x"
     label = f"training on {events:.1f}x the events: time, added memory"
     show(label, found, "<= 10x", max(seconds, memory) <= 10)
