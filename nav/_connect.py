@@ -12,11 +12,10 @@ from drillkit._options import shown
 from drillkit.nav._graph import Graph
 from drillkit.nav._jit import Array, Floats
 from drillkit.nav._level import Level
-from drillkit.nav._moves import KINDS
 from drillkit.nav._space import check_number, inward, one_inward, swap
 from drillkit.nav._starts import check_scale, place
 from drillkit.nav._terrain import world_of
-from drillkit.nav._walker import Motion, Move, Walker
+from drillkit.nav._walker import Motion, Walker, check_move
 
 MAX_WAYPOINTS = 20_000
 MAX_PAIRS = 2_000_000
@@ -139,12 +138,10 @@ def _walked(
     places, kinds = swap(points, level.up), np.full(len(pairs), "", "U4")
     for k, (u, v) in enumerate(pairs.tolist()):
         move = motion.move(level, places[u].copy(), places[v].copy())
-        if not isinstance(move, Move) or move.kind not in KINDS:
-            raise InputError(f"the motion model returned {move!r}; return a Move, of {KINDS}")
-        if move.arrived:
-            off = one_inward(move.end, level.up, "the end of the motion model's move") - points[v]
-            if math.hypot(*off[:2]) < 0.1 * walker.radius and abs(off[2]) < 0.1 * walker.height:
-                kinds[k] = move.kind
+        off = check_move(move, level.up) - points[v]
+        there = math.hypot(*off[:2]) < 0.1 * walker.radius and abs(off[2]) < 0.1 * walker.height
+        if move.arrived and there:
+            kinds[k] = move.kind
         if progress is not None:
             progress(k + 1, len(pairs))
     return kinds

@@ -18,11 +18,11 @@ from drillkit.nav._growth import EDGES, POINTS, ROOM, Net
 from drillkit.nav._jit import Array, Floats
 from drillkit.nav._level import Level
 from drillkit.nav._moves import FAILED, KINDS, WALK, Outcome, walk_from_above
-from drillkit.nav._space import check_number, inward, one_inward, show, swap
+from drillkit.nav._space import check_number, inward, show, swap
 from drillkit.nav._starts import check_scale, place, sizes
 from drillkit.nav._terrain import world_of
 from drillkit.nav._tile_graph import explore_tiles, is_plain
-from drillkit.nav._walker import Motion, Move, Walker
+from drillkit.nav._walker import Motion, Walker, check_move
 
 MAX_WAYPOINTS = 1_000_000
 _BATCH = 2048  # waypoints between reports of progress
@@ -118,11 +118,7 @@ class _OwnMotion:
         up = self.level.up
         start, goal = swap(np.array([(x, y, z), (to_x, to_y, z)]), up)
         move = self.motion.move(self.level, start, goal)
-        if not isinstance(move, Move) or move.kind not in KINDS:
-            raise InputError(
-                f"the motion model returned {move!r}; return a Move of a kind in {KINDS}"
-            )
-        end = one_inward(move.end, up, "the end of the motion model's move").tolist()
+        end = check_move(move, up).tolist()
         arrived = move.arrived and math.dist(end[:2], (to_x, to_y)) < 0.1 * self.world.body.radius
         kind = KINDS.index(move.kind) if arrived else FAILED
         if kind != WALK and walk_from_above(self.world, x, y, z, to_x, to_y)[0] == WALK:

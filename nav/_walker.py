@@ -11,7 +11,7 @@ from drillkit._errors import InputError
 from drillkit.nav._contact import Body
 from drillkit.nav._level import Level
 from drillkit.nav._moves import FAILED, KINDS, floor_under, leap, walk_from_above
-from drillkit.nav._space import check_number, one_inward, swap
+from drillkit.nav._space import Up, check_number, one_inward, swap
 from drillkit.nav._terrain import world_of
 
 Obstacle = Literal["wall", "too steep", "too narrow", "too low", "step too high", "fall"]
@@ -36,6 +36,13 @@ class Motion(Protocol):
     def move(self, level: Level, start: NDArray[np.float64], goal: NDArray[np.float64]) -> Move:
         """Go straight from `start` to `goal` as seen from above, at whatever height that leads."""
         ...
+
+
+def check_move(move: object, up: Up) -> NDArray[np.float64]:
+    """Return where a motion model's move ended, with the up axis last."""
+    if not isinstance(move, Move) or move.kind not in KINDS:
+        raise InputError(f"the motion model returned {move!r}; return a Move of a kind in {KINDS}")
+    return one_inward(move.end, up, "the end of the motion model's move")
 
 
 @dataclass(frozen=True)
