@@ -1,8 +1,10 @@
 """Putting a walker down at a start, or saying why it cannot stand there."""
 
+import warnings
+
 import numpy as np
 
-from drillkit._errors import InputError
+from drillkit._errors import DrillkitWarning, InputError
 from drillkit.nav._contact import FLOOR, World
 from drillkit.nav._jit import Floats
 from drillkit.nav._level import Level
@@ -27,6 +29,13 @@ def check_scale(level: Level, walker: Walker) -> None:
         raise InputError(f"the walker is too big for the level: {sizes(level, walker)}")
     if max(extent.max(), 1e-4 * np.abs(level.bounds).max()) > 1e7 * walker.radius:
         raise InputError(f"the walker is too small for the level: {sizes(level, walker)}")
+    flat, stiff = walker.height < 0.2 * walker.radius, 0 < walker.step < 0.005 * walker.height
+    if level.tiles is None and (flat or stiff):
+        message = (
+            f"the walker has a radius of {walker.radius:g}, a height of {walker.height:g} and a "
+            f"step of {walker.step:g}; give all three in the level's unit"
+        )
+        warnings.warn(message, DrillkitWarning, stacklevel=3)
 
 
 def place(level: Level, walker: Walker, world: World, start: Floats) -> Floats:
@@ -57,7 +66,7 @@ def place(level: Level, walker: Walker, world: World, start: Floats) -> Floats:
         )
     raise InputError(
         f"{name} is inside a wall, or has too little room or floor around it, so move it into the "
-        f"open; {sizes(level, walker)}"
+        f"open, or check that {level.up} is up; {sizes(level, walker)}"
     )
 
 

@@ -253,6 +253,12 @@ def test_a_bad_start_or_scale_is_explained(level, start, walker, message):
         explore(level, [start], walker)
 
 
+@pytest.mark.parametrize("walker", [Walker(radius=40), Walker(radius=40, height=180)])
+def test_a_walker_in_mixed_units_gets_a_warning(walker):
+    with pytest.warns(DrillkitWarning, match="all three in the level's unit"):
+        explore(level_of(100 * FLOOR), [(100, 0, 300)], walker)
+
+
 @pytest.mark.parametrize(
     "fields", [{"radius": 0}, {"height": np.nan}, {"slope": 90}, {"step": 2}, {"drop": "far"}]
 )
