@@ -2,6 +2,7 @@
 
 import io
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from drillkit._decode import to_utf8
 from drillkit._errors import InputError
 from drillkit._files import read_bytes
+from drillkit.nav._polygons import MAX_CORNERS, cut_concave
 
 MESH_SUFFIXES = (".obj", ".gltf", ".glb", ".stl", ".ply")
 _COMPRESSED = re.compile(rb'"extensionsRequired"\s*:\s*\[[^\]]{0,999}(draco|meshopt)')
@@ -87,7 +89,9 @@ def _text(raw: bytes, path: Path) -> bytes:
 
 def _bare_obj(text: bytes) -> bytes:
     """Keep an OBJ file's vertices and faces, with each face's corners counted from the start."""
-    lines, count = [], 0
+    lines: list[bytes] = []
+    count = 0
+    polygons: dict[int, list[int]] = {}  # their lines, by their number of corners
     for kind, rest in _OBJ_SHAPE.findall(text.replace(b"\\\n", b" ")):
         fields = rest.split()
         if kind == b"v":
@@ -100,5 +104,21 @@ def _bare_obj(text: bytes) -> bytes:
                     b"%d" % (count + 1 + int(each)) if re.fullmatch(rb"-\d{1,12}", each) else each
                     for each in fields
                 ]
+            if 3 < len(fields) <= MAX_CORNERS:
+                polygons.setdefault(len(fields), []).append(len(lines))
         lines.append(b" ".join([kind, *fields]))
+    if polygons:
+        with suppress(ValueError, IndexError, OverflowError), np.errstate(all="ignore"):
+            _cut_faces(lines, polygons)  # what is damaged is left for trimesh to report
     return b"\n".join([*lines, b""])
+
+
+def _cut_faces(lines: list[bytes], polygons: dict[int, list[int]]) -> None:
+    """Put triangles in place of each concave face of a bare OBJ file."""
+    vertices = np.array([line.split()[1:] for line in lines if line[:1] == b"v"], np.float64)
+    for rows in polygons.values():
+        faces = np.array([lines[row].split()[1:] for row in rows], np.int64) - 1
+        for k, triangles in cut_concave(vertices, faces):
+            lines[rows[k]] = b"\n".join(
+                b"f %d %d %d" % (a + 1, b + 1, c + 1) for a, b, c in triangles
+            )

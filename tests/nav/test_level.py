@@ -106,3 +106,28 @@ def test_a_bad_file_is_named_with_its_fault(tmp_path, name, text, message):
     (tmp_path / name).write_text(text)
     with pytest.raises(InputError, match=f"{name}.*{message}"):
         Level.load(tmp_path / name)
+
+
+def write_face(path, corners):
+    vertices = "".join(f"v {x} {y} {z}\n" for x, y, z in corners)
+    path.write_text(vertices + "f " + " ".join(str(k + 1) for k in range(len(corners))))
+    return Level.load(path)
+
+
+def test_a_doorway_cut_from_one_face_stays_open(tmp_path):
+    outline = [(0, 0), (2, 0), (2, 2), (3, 2), (3, 0), (5, 0), (5, 3), (0, 3)]
+    for first in range(len(outline)):
+        wall = write_face(tmp_path / "a.obj", [(x, y, 0) for x, y in np.roll(outline, first, 0)])
+        spots = np.array([(2.5, 0.3, 1), (2.2, 1.8, 1), (2.5, 2.5, 1), (1, 1, 1), (4, 1, 1)])
+        assert wall.visible(spots, spots * (1, 1, -1)).tolist() == [True] * 2 + [False] * 3
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_concave_face_keeps_its_area(seed, tmp_path):
+    random = np.random.default_rng(seed)
+    turns = np.linspace(0, 2 * np.pi, 5 + 3 * seed, endpoint=False) * (-1) ** seed
+    x, y = random.uniform(0.2, 3, len(turns)) * np.array([np.cos(turns), np.sin(turns)])
+    axes = np.linalg.qr(random.normal(size=(3, 3)))[0]
+    level = write_face(tmp_path / "a.obj", np.column_stack([x, y, 0 * x]) @ axes)
+    area = trimesh.Trimesh(level.vertices, level.faces).area
+    assert area == pytest.approx(abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2)

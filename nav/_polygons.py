@@ -1,0 +1,42 @@
+"""Cutting concave faces into triangles. A fan would spill over their notches, and close doors."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from drillkit.nav._jit import Array, Floats
+
+MAX_CORNERS = 256  # of a face that is cut here
+
+
+def cut_concave(vertices: Floats, faces: Array) -> Iterator[tuple[int, list[list[int]]]]:
+    """Yield the row and the triangles of each face, all of one size, that a fan does not fit."""
+    spokes = vertices[faces[:, 1:]] - vertices[faces[:, :1]]
+    fan = np.cross(spokes[:, :-1], spokes[:, 1:])
+    normals = fan.sum(axis=1)
+    folds = (fan * normals[:, None]).sum(axis=2).min(axis=1) < -1e-6 * (normals**2).sum(axis=1)
+    for row in np.flatnonzero(folds).tolist():
+        axis = np.abs(normals[row]).argmax()
+        flat = vertices[faces[row]][:, [(axis + 1) % 3, (axis + 2) % 3]]
+        flat = (flat - flat[0]) * (np.sign(normals[row, axis]), 1)
+        yield row, faces[row][_ears(flat[:, 0] + 1j * flat[:, 1])].tolist()
+
+
+def _ears(spots: Array) -> Array:
+    """Return triangles for an outline of complex numbers that runs anticlockwise."""
+    left, found, misses = list(range(len(spots))), [], 0
+    while len(left) > 2 and misses < len(left):
+        a, b, c = spots[left[:3]]
+        sides = [
+            ((q - p).conjugate() * (spots[left] - p)).imag for p, q in ((a, b), (b, c), (c, a))
+        ]
+        inside = (np.min(sides, axis=0) >= 0) & ~np.isin(spots[left], (a, b, c))
+        if sides[0][2] == 0 or (sides[0][2] > 0 and not inside.any()):
+            found.append(left[:3])
+            del left[1]
+            misses = 0
+        else:
+            left.append(left.pop(0))
+            misses += 1
+    # An outline that crosses itself may have no ear left.
+    return np.array(found + [[left[0], *left[k : k + 2]] for k in range(1, len(left) - 1)])
