@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 MOST_TYPES = 15  # in a plot; the table has them all
 COLOURS = ("#2456b3", "#b8bec9", "#c98a00", "#14683a")
+SHAPES = "osD^"  # so that no line is known by its colour alone
 UNSEEN = "(a type never seen)"
 
 
@@ -66,12 +67,14 @@ def _label(name: str) -> str:
 def _reliability(scores: dict[str, Score]) -> "Axes":
     axes = _axes(6, 4.5)
     axes.plot([0, 1], [0, 1], ":", color="#566173")
-    for (name, score), colour in zip(scores.items(), COLOURS, strict=False):
+    for (name, score), colour, shape in zip(scores.items(), COLOURS, SHAPES, strict=False):
         total = sum(band.events for band in score.bands)
         bands = [band for band in score.bands if band.events >= total / 200]
         chances, rights = [band.chance for band in bands], [band.accuracy for band in bands]
-        axes.plot(chances, rights, color=colour, label=_label(name))
-        axes.scatter(chances, rights, [6 + 250 * b.events / total for b in bands], colour)
+        axes.plot(chances, rights, color=colour)
+        axes.plot([], marker=shape, color=colour, label=_label(name))
+        sizes = [12 + 250 * band.events / total for band in bands]
+        axes.scatter(chances, rights, sizes, colour, marker=shape)
     axes.set(xlabel="chance given to the first choice", ylabel="how often it was right")
     axes.legend(frameon=False)
     return axes
@@ -108,7 +111,8 @@ def _by_type(evaluation: Evaluation, name: str) -> "Axes":
     own = [score.log_loss for _, score in shown]
     simple = [score.first_order_log_loss for _, score in shown]
     axes.barh([y - 0.2 for y in places], own, 0.4, color=COLOURS[0], label=_label(name))
-    axes.barh([y + 0.2 for y in places], simple, 0.4, color=COLOURS[2], label="first-order")
+    below = [y + 0.2 for y in places]
+    axes.barh(below, simple, 0.4, color=COLOURS[2], hatch="//", ec="white", label="first-order")
     axes.set_yticks(places, [_label(each) for each, _ in shown])
     axes.invert_yaxis()
     axes.set(xlabel="log-loss in nats (shorter is better)")

@@ -36,6 +36,7 @@ class Chart(NamedTuple):
 class Cause(NamedTuple):
     rule: str
     reason: str
+    explanation: str | None  # in the instructor's words
     misconception: str | None
     attempts: int
     learners: int
@@ -98,8 +99,12 @@ def review_class(
     for learner, attempt in attempts:
         for each in attempt.verdicts.values():
             if each.outcome is Outcome.FAIL:
-                failures[each.rule, each.reason.replace("_", " "), each.misconception][learner] += 1
-    causes = [Cause(*key, who.total(), len(who)) for key, who in failures.items()]
+                failures[each.rule, each.reason, each.misconception][learner] += 1
+    causes = []
+    for (rule, reason, belief), who in failures.items():
+        explain = drill.rules[rule].explain if rule in drill.rules else {}  # it may since have gone
+        words = explain.get(reason) or explain.get("any")
+        causes.append(Cause(rule, reason.replace("_", " "), words, belief, who.total(), len(who)))
     causes.sort(key=lambda cause: (-cause.learners, -cause.attempts))
     return ClassReview(*_charts(drill, curves, dials), causes[:MOST_CAUSES])
 

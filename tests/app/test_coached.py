@@ -12,7 +12,7 @@ from tests.support.play import TEXT, drill, rounds, write_log
 
 LIVE = Drill.parse(TEXT.replace('"up"', '"up", live = true'))
 HABIT = TEXT.replace("pass = 0.7", "pass = 0.5")
-HABIT += 'misconceptions = [{ name = "lifts are <quicker>" }]'
+HABIT += 'explain = "Took the <lift>"\nmisconceptions = [{ name = "lifts are <quicker>" }]'
 
 
 def test_hints_and_live_knobs_survive_a_restart_and_reach_the_grade():
@@ -90,14 +90,17 @@ def test_each_learner_gets_a_review_of_their_own_play_alone(tmp_path):
 
     index = html.fromstring((tmp_path / "out" / "index.html").read_text("utf-8"))
     assert index.xpath("//table[@id='grades']//a/@href") == [path.name for path in paths.values()]
-    first = index.xpath("//table[@id='causes']/tbody/tr[1]/*/text()")
-    assert first == ["no_lift", "forbidden", "lifts are <quicker>", "1", "3"]
+    first = index.xpath("//table[@id='causes']/tbody/tr[1]/*")
+    said = ["no_lift", "Took the <lift> (forbidden)", "lifts are <quicker>", "1", "3"]
+    assert [cell.text_content() for cell in first] == said
     assert index.xpath("//table[@id='flags']//th[@scope='row']/text()") == ["../<b>ann"]
 
 
 def test_a_review_by_mastery_says_that_full_marks_need_not_be_a_pass(tmp_path):
     drill = Drill.parse(HABIT.replace("[grade]", '[grade]\nby = "mastery"'))
     book = grade_log(
-        drill, read_events(write_log(tmp_path / "log.csv", {"a": rounds(1)}, {"a": "ann"}))
+        drill, read_events(write_log(tmp_path / "log.csv", {"a": rounds(1, 1, 1)}, {"a": "ann"}))
     )
-    assert "100% and no pass" in write_reviews(book, tmp_path / "out")["ann"].read_text("utf-8")
+    page = write_reviews(book, tmp_path / "out")["ann"].read_text("utf-8")
+    assert "100% and no pass" in page
+    assert "✗ 100% unproven" in page
