@@ -10,10 +10,10 @@ from typing import Annotated, TypeVar
 from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, RedirectResponse, Response
-from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, Field
 
 from drillkit.clients import Client
+from drillkit.demo._folder import Files
 from drillkit.demo.fire._building import floor_plan
 from drillkit.demo.fire._lesson import Lesson
 from drillkit.demo.fire._simulated import warm_up
@@ -100,8 +100,7 @@ def create_game(
         restaurant.step(frame.dt)
         return JSONResponse(restaurant.view())
 
-    pages = Path(__file__).parent / "_static"
-    app.mount("/", StaticFiles(directory=pages, html=True, follow_symlink=True))
+    app.mount("/", Files(Path(__file__).parent / "_static"))
     return app
 
 

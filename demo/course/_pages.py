@@ -40,7 +40,7 @@ def add_student(course: TheCourse) -> Response:
 
 
 def page(template: str, *, status: int = 200, **values: object) -> Response:
-    text = _templates().get_template(template).render(values, base=PATH, course_title=TITLE)
+    text = _templates().get_template(template).render(values, base=PATH)
     return HTMLResponse(text.encode(errors="xmlcharrefreplace"), status, _HEADERS)
 
 

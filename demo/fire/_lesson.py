@@ -6,12 +6,10 @@ from typing import Any
 from drillkit import Event
 from drillkit.clients import Client
 from drillkit.demo.fire._coach import WARNINGS, Coach
-from drillkit.demo.fire._round import EASIEST, Round, time_limit
+from drillkit.demo.fire._round import BREAK, EASIEST, Round, time_limit
 from drillkit.demo.fire._view import view_of
 from drillkit.demo.fire._warden import Controls
 from drillkit.learn import Model
-
-BREAK = 5.0  # seconds of game time between rounds
 
 
 class Lesson:
@@ -114,7 +112,10 @@ class Lesson:
             if kind == "session":
                 self._attempts = list(value["attempts"])
             elif kind == "attempt":
-                self._attempts.append(value)
+                earlier = [each for each in self._attempts if each["number"] < value["number"]]
+                self._attempts = [*earlier, value]
+                if self.phase == "playing":  # it was cut short when the demo last stopped
+                    self._hints = []
             elif kind == "hint":
                 self._hints.append(value["text"])
             elif kind == "problem" and value["code"] != "leftover":

@@ -28,6 +28,7 @@ EASIEST = {"spread": 0.5, "headphones": 1, "fires": 1, "night": 0}
 OCCUPANTS = 8
 REACH = 1.6  # metres within which the warden can use something
 BELL = 30.0  # metres that an alarm carries
+BREAK = 5.0  # seconds of game time between rounds
 
 
 class Usable(NamedTuple):

@@ -8,15 +8,14 @@ from typing import Any
 
 from drillkit import DrillkitError, Event
 from drillkit.clients import Client
-from drillkit.demo.fire._round import Round
+from drillkit.demo.fire._round import BREAK, Round
 from drillkit.demo.fire._trainee import Trainee
 from drillkit.tutor import Drill, LearnerModel
 
 COLUMNS = ["time", "type", "target", "spread", "headphones", "fires", "night"]
 COLUMNS += ["agent", "fuel", "outcome"]
 NIGHTS = 0.3  # the share of rounds that are played in the dark
-BREAK = 5.0  # seconds of game time between rounds
-PATIENCE = 60.0  # seconds to wait for the server
+PATIENCE = 120.0  # seconds to wait for the server
 
 Row = tuple[str, str, Event]  # with the learner and the session
 

@@ -47,6 +47,11 @@ def test_a_failed_round_an_easier_one_and_the_same_grade_everywhere(demo, page):
     page.set_viewport_size({"width": 900, "height": 640})
     hands = launch(demo, page, "student-1")
     assert "token" not in page.url
+    other_tab = {"player": page.evaluate("sessionStorage['fire drill']"), "press": ["start"]}
+    requests.post(f"{demo.trial.source.url}frame", json=other_tab)
+    hands.tick()
+    hands.tick()
+    assert hands.round["seconds"] == 0  # or two tabs would each run the clock
     hands.press("Enter")
     first, fire = hands.round["knobs"], hands.round["fires"][0]
     hands.raise_alarm()
@@ -58,7 +63,11 @@ def test_a_failed_round_an_easier_one_and_the_same_grade_everywhere(demo, page):
     hands.until(lambda: hands.view["hints"], "Space")
     assert "paper" in page.inner_text("#hint")
 
-    hands.press("Escape")
+    page.keyboard.press("Escape")
+    hands.tick("Space")
+    page.keyboard.down("Space")  # a key that is held repeats, and must not work the card's button
+    hands.tick()
+    assert page.get_by_text("Paused").is_visible()
     page.keyboard.press("Tab")
     hands.press("Enter")
     hands.until_shown("The extinguisher did not suit the fire")
@@ -148,6 +157,28 @@ def test_a_round_lost_on_one_objective_is_eased_though_the_other_was_won(demo, t
     assert lesson.view()["attempts"][0]["responses"] == {"evacuate": 0.25, "extinguish": 1}
     assert second != first
     assert all(second[name] <= first[name] for name in first)
+
+
+def test_a_round_cut_short_by_a_restart_is_listed_once_and_its_hints_are_dropped(demo, tmp_path):
+    link = open_assignment(demo.course.url, demo.course.records.add_student().id)
+    predictor = load(demo.folder / "fire.model")
+
+    def begun(client):
+        lesson = Lesson(client, predictor)
+        eventually(lambda: lesson.step(0, Controls(press=("start",))) or lesson.round)
+        client.next_scenario().result()  # by then the server has heard the round begin
+        lesson.step(0, Controls())
+        return lesson
+
+    first = Client.launch(link, folder=tmp_path).result()
+    begun(first)
+    first.stop()
+    with Client(first.server, first.token, folder=tmp_path) as client:
+        lesson = begun(client)
+        assert lesson.view()["hints"] == []
+        lesson.step(0, Controls(press=("give up",)))
+        eventually(lambda: lesson.step(0, Controls()) or lesson.phase == "briefing")
+    assert [each["number"] for each in lesson.view()["attempts"]] == [1, 2]
 
 
 def test_the_restaurant_serves_a_guest_who_uses_the_keyboard(demo, page):

@@ -20,8 +20,10 @@ const KEYS = {
 const LINGER = 1200; // milliseconds that a round's last moment stays on show
 const START_AGAIN = "Go to your course and start the drill there, so that it can be graded.";
 
-let [phase, paused, lastPlayed, session] = ["waiting", true, -Infinity, null];
-const running = () => phase === "playing" && !paused;
+let [phase, lastPlayed, session] = ["waiting", -Infinity, null];
+let steering = false; // a round that this page did not start, as after a reload, shows as paused
+const running = () => phase === "playing" && steering;
+const paused = () => phase === "playing" && !steering;
 
 const player = takeToken();
 const plan = await (await fetch("plan")).json();
@@ -29,7 +31,7 @@ const begin = stage($("picture"), plan.tiles[0].length, plan.tiles.length, (pen)
 const input = new Input(KEYS, { onPress, steering: running });
 
 addEventListener("hashchange", () => location.reload()); // a new launch in the same tab
-addEventListener("blur", () => (paused = phase === "playing"));
+addEventListener("blur", () => (steering = false));
 if (matchMedia("(orientation: portrait) and (min-height: 900px)").matches) onPress("panel"); // it has room
 begin();
 if (player) run({ player, input, running, show, draw });
@@ -44,25 +46,26 @@ function takeToken() {
 }
 
 function onPress(button) {
-  if (button === "pause") paused = phase === "playing" && !paused;
+  if (button === "start") steering = true;
+  if (button === "pause") steering = paused();
   else if (button === "panel") $("panel-button").ariaPressed = !($("panel").hidden = !$("panel").hidden);
   else if (button === "sound") $("sound-button").ariaPressed = toggleSound();
   else if (button === "finish") return $("shade").hidden; // F is beside the keys of play
-  else return paused && button !== "give up"; // anything else is for the game
+  else return paused() && button !== "give up"; // anything else is for the game
   return true;
 }
 
 function show(view) {
+  if (phase === "playing" && view.phase !== phase) steering = false;
   phase = view.phase;
   session = view.session ?? session;
-  paused &&= phase === "playing";
   if (running()) lastPlayed = performance.now();
   showHud(view);
   showPanel(view, session);
   playSounds(running() ? view.round : null);
 
   if (view.problem?.code === "expired") showCard("expired", () => noticeCard("This session is over", START_AGAIN));
-  else if (paused) showCard("paused", pauseCard);
+  else if (paused()) showCard("paused", pauseCard);
   else if (running() || performance.now() < lastPlayed + LINGER) showCard(null, () => []);
   else if (phase === "review") showCard("review", () => reviewCard(view));
   else if (phase !== "briefing") showCard("waiting", () => noticeCard("One moment", "Talking to the tutor…"));
@@ -77,5 +80,5 @@ function showCard(key, make) {
 
 function draw({ round }, time, dt) {
   const pen = begin();
-  if (round) drawRound(pen, plan, round, paused ? lastPlayed / 1000 : time, dt);
+  if (round) drawRound(pen, plan, round, paused() ? lastPlayed / 1000 : time, dt);
 }

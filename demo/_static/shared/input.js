@@ -20,7 +20,8 @@ export class Input {
       if (event.ctrlKey || event.metaKey || event.altKey) return;
       const button = keys[event.code];
       if (event.code in DIRECTIONS || button === "squeeze") {
-        if (!steering()) return; // leave these keys to scroll a card, or to work its buttons
+        // Leave these keys to scroll a card or work its buttons, unless they are still down from play.
+        if (!steering() && !this.#held.has(event.code)) return;
         hold(event.code);
       } else if (!button) return;
       else if (!event.repeat) this.press(button);
