@@ -16,10 +16,9 @@ from drillkit import DrillkitError, Event, InputError
 from drillkit.clients import Client
 from drillkit.demo.course._records import Student
 from drillkit.demo.course._visit import open_assignment
-from drillkit.demo.fire import play_session
+from drillkit.demo.fire._simulated import PATIENCE, play_session
 from drillkit.tutor import Drill
 
-PATIENCE = 120.0  # seconds for which a student waits on the server
 MOST_REPEATS = 100  # of an example
 EXAMPLE = "example-"  # begins the id of a student who plays one
 
@@ -32,9 +31,10 @@ class Player:
 
 def trainee(number: int) -> Player:
     """Return one of the fire drill's trainees. However many play, their skills are spread out."""
-    skill = (0.95 + (number - 1) * 0.618) % 1
+    rank = (0.95 + (number - 1) * 0.618) % 1
+    skill = 1 - (1 - rank) ** 0.4  # most are novices, as in the class that the tutor was fitted to
     student = Student(f"trainee-{number}", f"Simulated trainee {number}", simulated=True)
-    return Player(student, partial(play_session, skill=skill, seed=number))
+    return Player(student, partial(play_session, skill=skill, seed=number, rounds=4))
 
 
 def example_players(path: Path) -> list[Player]:

@@ -23,7 +23,7 @@ def remake(folder: Path) -> None:
     train(log, kind="counts").save(folder / "fire.model")
     tutor = LearnerModel.fit(responses_in(log, drill), drill=drill)
     tutor.save(folder / "fire.calibration")
-    write_log(folder / "class.csv", simulate(drill, 8, seed=2, sessions=2, rounds=4, tutor=tutor))
+    write_log(folder / "class.csv", simulate(drill, 8, seed=8, sessions=2, rounds=4, tutor=tutor))
 
 
 if __name__ == "__main__":

@@ -30,6 +30,7 @@ def test_headless_has_a_simulated_class_play_for_grades(cli, tmp_path):
     rows = run.json["gradebook"]
     assert [row["name"] for row in rows] == [f"Simulated trainee {n}" for n in (1, 2)]
     assert all(row["simulated"] for row in rows)
+    assert rows[0]["score"] > rows[1]["score"] + 0.05  # as their skills differ
     kept = cli(
         "data", "export", "grades", "-o", "grades.jsonl", "--db", "drillkit-demo/drillkit.db"
     )

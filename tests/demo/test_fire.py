@@ -17,6 +17,7 @@ from drillkit.demo.fire._lesson import _eased
 from drillkit.demo.fire._round import Round
 from drillkit.demo.fire._trainee import Trainee
 from drillkit.demo.fire._warden import Controls
+from drillkit.tutor import grade
 from tests.support.outside import ROOT
 
 USE, PIN, AIM = (Controls(press=(name,)) for name in ("use", "pin", "aim"))
@@ -206,6 +207,20 @@ def test_the_coach_warns_while_there_is_time_to_turn_back(files, agent, wrong):
     for event in game.events:
         coach.observe(event)
     assert (coach.worry == "wrong_agent") == wrong
+
+
+def test_giving_up_earns_little_and_one_good_round_is_not_full_marks(files):
+    drill, tutor, _ = files
+
+    def after(play):
+        learner, events = tutor.learner(), []
+        play(Round(learner.next_scenario(given={"night": 0}).knobs, events.append))
+        [attempt] = drill.assess(events)
+        learner.record_attempt(attempt)
+        return attempt.score, grade(drill, [attempt], learner=learner).score
+
+    assert after(lambda round: round.end("gave up")) == (0, pytest.approx(0.2, abs=0.1))
+    assert after(Trainee(1.0, 0).play) == (1, pytest.approx(0.8, abs=0.1))
 
 
 def test_the_shipped_files_still_fit_the_game(files, held_out, tmp_path):
