@@ -167,6 +167,11 @@ def test_a_graph_of_format_1_still_routes():
     assert route.length == pytest.approx(3.8, abs=0.15)
 
 
+def test_a_graph_of_format_1_with_floors_still_follows_its_kerb():
+    points = Graph.load(STORED / "kerb.v1.graph").route((1.8, 0.45), (2.05, 0.3, 0.5)).points
+    assert points[[0, -1], 1] == pytest.approx([0, 0.3])
+
+
 def test_a_graph_made_by_hand_keeps_to_its_edges(tmp_path):
     corners = [(0, 0, 0), (9, 0, 0), (9, 9, 0), (50, 50, 0)]
     Graph(corners, [(0, 1), (1, 2), (1, 0), (1, 0)], up="z").save(tmp_path / "a.graph")
