@@ -102,7 +102,10 @@ def _print(book: "Gradebook") -> None:
     from drillkit.app._format import chance, knobs, percent
 
     def result(grade: "Grade | ObjectiveGrade | None") -> str:
-        return f"{percent(grade.score)} {'pass' if grade.passed else 'fail'}" if grade else "-"
+        if grade is None:
+            return "-"
+        outcome = "pass" if grade.passed else "unproven" if grade.score >= 1 else "fail"
+        return f"{percent(grade.score)} {outcome}"
 
     drill, rows = book.drill, []
     for learner in book.learners:
