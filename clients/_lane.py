@@ -136,7 +136,9 @@ class Lane:
         if answer.has("knobs" if job and job.kind == "scenario" else "batch"):
             self._accepted(job, answer.body)
         elif status == 401 and error:
-            self._expire()
+            self._expire("the server no longer knows this session")
+        elif status == 403 and error.get("code") == "session_full":
+            self._expire("this session holds all that one may")
         elif job and job.kind == "batch" and status == 409 and type(error.get("batch")) is int:
             self._renumber(job, error["batch"])
         elif job and job.kind != "close" and (status == 413 or (status in (400, 422) and error)):
@@ -205,13 +207,9 @@ class Lane:
         self._problem("refused", f"the server refused it: {reason}", item=item)
         self._finish(job)
 
-    def _expire(self) -> None:
+    def _expire(self, cause: str) -> None:
         self.expired = True
-        self._problem(
-            "expired",
-            "the server no longer knows this session, so unsent play cannot count; "
-            "launch the game again",
-        )
+        self._problem("expired", f"{cause}, so unsent play cannot count; launch the game again")
         for job in self.jobs:
             if job.made < time.time() - KEEP:
                 self._store.remove(f"job-{job.id}")

@@ -121,7 +121,9 @@ func _answered(job, answer):
 	if status == 200 and answer.body.has("knobs" if kind == "scenario" else "batch"):
 		_accepted(job, kind, answer.body)
 	elif status == 401 and own_error:
-		_expire()
+		_expire("the server no longer knows this session")
+	elif status == 403 and own_error and str(answer.error.code) == "session_full":
+		_expire("this session holds all that one may")
 	elif kind == "batch" and conflict:
 		_renumber(job, int(answer.error.batch))
 	elif kind in ["batch", "scenario"] and refusal:
@@ -190,10 +192,9 @@ func _refused(job, reason):
 	_finish(job, null)
 
 
-func _expire():
+func _expire(cause):
 	expired = true
-	var message = "the server no longer knows this session, so unsent play cannot count"
-	_problem("expired", message + "; launch the game again")
+	_problem("expired", cause + ", so unsent play cannot count; launch the game again")
 	for job in jobs:
 		if job.made < Platform.time_of_day() - _store.KEEP:
 			_store.remove("job-" + job.id)

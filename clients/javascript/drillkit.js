@@ -672,7 +672,9 @@ class Lane {
     if (status === 200 && (job?.kind === "scenario" ? "knobs" : "batch") in body) {
       this.#accepted(job, body);
     } else if (status === 401 && error) {
-      this.#expire();
+      this.#expire("the server no longer knows this session");
+    } else if (status === 403 && error?.code === "session_full") {
+      this.#expire("this session holds all that one may");
     } else if (job?.kind === "batch" && status === 409 && Number.isInteger(error?.batch)) {
       this.#renumber(job, error.batch);
     } else if (job && job.kind !== "close" && refusal) {
@@ -738,10 +740,9 @@ class Lane {
     this.#finish(job);
   }
 
-  #expire() {
+  #expire(cause) {
     this.#expired = true;
-    const message = "the server no longer knows this session, so unsent play cannot count";
-    this.#client.problem("expired", `${message}; launch the game again`);
+    this.#client.problem("expired", `${cause}, so unsent play cannot count; launch the game again`);
     for (const job of this.jobs) {
       if (job.made < timeOfDay() - KEEP) this.#store.remove(`job-${job.id}`);
     }

@@ -306,6 +306,18 @@ def test_a_full_buffer_takes_no_more_and_drops_nothing(play, proxy, course, open
     assert course.events(opened) == steps(0, 3) + steps(5, 6)
 
 
+def test_a_session_at_its_limit_ends_the_waiting_and_keeps_the_play(play, machine, proxy):
+    refusal = {"error": {"code": "session_full", "message": "launch another"}}
+    proxy.on_batches((403, {}, json.dumps(refusal).encode()))
+    game = play()
+    game.observe(steps(0, 3))
+    assert game.flush() is False
+    assert (game.problems, game.pending, len(proxy.batches)) == (["expired"], 3, 1)
+    assert "holds all that one may" in game.notices("problem")[0]["message"]
+    game.quit()
+    assert waiting(machine) == 3
+
+
 def test_an_expired_token_ends_the_waiting_and_keeps_the_play(play, machine, proxy, course, opened):
     game = play()
     eventually(lambda: game.session)
