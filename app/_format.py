@@ -25,15 +25,6 @@ def chance(value: float) -> str:
     return f"1 in {float(f'{1 / value:.2g}'):,.0f}" if value >= 1e-6 else "under 1 in a million"
 
 
-def many(count: int, noun: str) -> str:
-    """Count things.
-
-    >>> many(1, "learner"), many(1200, "session")
-    ('1 learner', '1,200 sessions')
-    """
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def moment(seconds: float) -> str:
     """Show a time, given in seconds since 1970.
 

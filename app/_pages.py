@@ -4,7 +4,8 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from drillkit.app._format import chance, knobs, many, moment, percent
+from drillkit._errors import many
+from drillkit.app._format import chance, knobs, moment, percent
 
 
 def render(template: str, **values: object) -> bytes:

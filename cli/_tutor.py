@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
-from drillkit import InputError
+from drillkit._errors import InputError, many
 from drillkit.cli._logs import LogPaths, LogReader, reads_logs
 from drillkit.cli._output import JsonFlag, note, print_json, print_table, progress_bar, say
 
@@ -50,10 +50,10 @@ def check(path: DrillPath, *, as_json: JsonFlag = False) -> None:
         )
         return
     parts = {"objective": drill.objectives, "rule": drill.rules, "knob": drill.knobs}
-    counts = ", ".join(_count(len(part), noun) for noun, part in parts.items())
+    counts = ", ".join(many(len(part), noun) for noun, part in parts.items())
     say(f"{drill.title}: a valid drill with {counts}, graded by {drill.grade.by}.")
     if drill.examples:
-        say(f"{_count(len(drill.examples), 'example')} judged as expected.")
+        say(f"{many(len(drill.examples), 'example')} judged as expected.")
     if drill.rules:
         say()
         rows = (
@@ -83,9 +83,9 @@ def assess(path: DrillPath, logs: LogPaths, *, as_json: JsonFlag = False, read: 
     if not drill.rules:
         doubts.append(f"{path}: the drill has no rules, so no attempt has a score")
     if total := sum(ignored.values()):
-        where = _count(sum(map(bool, ignored.values())), "session")
+        where = many(sum(map(bool, ignored.values())), "session")
         doubts.append(
-            f"ignored {_count(total, 'event')} outside any attempt, or ending another item, "
+            f"ignored {many(total, 'event')} outside any attempt, or ending another item, "
             f"in {where}"
         )
     for doubt in doubts:
@@ -100,7 +100,7 @@ def assess(path: DrillPath, logs: LogPaths, *, as_json: JsonFlag = False, read: 
     rows = [(name, *_row(attempt)) for name, attempts in sessions.items() for attempt in attempts]
     headers = ("session", "attempt", "item", "finished", "score", "failed")
     print_table(headers, rows, right={"attempt", "score"})
-    say(f"\n{_count(len(rows), 'attempt')} in {_count(len(sessions), 'session')}.")
+    say(f"\n{many(len(rows), 'attempt')} in {many(len(sessions), 'session')}.")
 
 
 @app.command()
@@ -132,12 +132,12 @@ def calibrate(
     if as_json:
         print_json({"drill": drill.id, "output": str(output), **asdict(findings)})
         return
-    counts = f"{_count(findings.responses, 'response')} of {_count(findings.learners, 'learner')}"
+    counts = f"{many(findings.responses, 'response')} of {many(findings.learners, 'learner')}"
     say(f"Calibrated on {counts}, and wrote {output}.")
     if test := findings.held_out:
         ranking = "" if test.auc is None else f"AUC {test.auc:.3f}, "
         say(
-            f"On {_count(test.learners, 'held-out learner')}: {ranking}log-loss "
+            f"On {many(test.learners, 'held-out learner')}: {ranking}log-loss "
             f"{test.log_loss:.3f} (each objective's average gives {test.baseline_log_loss:.3f})."
         )
     if findings.knobs:
@@ -183,7 +183,7 @@ def tune(
         say(f"Start with {', '.join(knobs)}.")
     say(found.start.reason)
     say(
-        f"For {_count(learners, 'simulated learner')}, the chance of success was on average "
+        f"For {many(learners, 'simulated learner')}, the chance of success was on average "
         f"{found.distance * 100:.0f} points from the target.\n"
     )
     headers = ("objective", "mastered", "median rounds", "nine in ten by", "too hard", "too easy")
@@ -231,7 +231,3 @@ def _row(attempt: "Attempt") -> tuple[str, ...]:
         "" if attempt.score is None else f"{attempt.score:.2f}",
         "\n".join(failed),
     )
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -1,4 +1,4 @@
-"""The errors and the warning that every part of drillkit shares."""
+"""The errors and the warning that every part of drillkit shares, and wording for messages."""
 
 import difflib
 import os
@@ -53,3 +53,12 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     if not names:
         return "none is defined"
     return "use one of " + ", ".join(map(repr, names[:12])) + (", ..." if len(names) > 12 else "")
+
+
+def many(count: int, noun: str) -> str:
+    """Count things.
+
+    >>> many(1, "learner"), many(1200, "session")
+    ('1 learner', '1,200 sessions')
+    """
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

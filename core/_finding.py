@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from drillkit._decode import check_unpacked
-from drillkit._errors import InputError
+from drillkit._errors import InputError, many
 from drillkit._files import StrPath, read_bytes
 from drillkit._options import warn
 from drillkit._tables import SUFFIXES
@@ -100,7 +100,7 @@ def _choose(sizes: Mapping[PurePath, int], top: Path, suffixes: tuple[str, ...])
         )
     if skipped:
         listed = ", ".join(skipped[:10]) + (", ..." if skipped[10:] else "")
-        warn(f"skipped {len(skipped)} empty, hidden or other file(s): {listed}", top)
+        warn(f"skipped {many(len(skipped), 'empty, hidden or other file')}: {listed}", top)
     return logs
 
 

@@ -10,7 +10,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Protocol, Self
 
-from drillkit._errors import InputError
+from drillkit._errors import InputError, many
 from drillkit._event import Event
 from drillkit._options import option, shown, warn
 
@@ -105,7 +105,7 @@ class EventLog(Mapping[str, list[Event]]):
         return len(self._places)
 
     def __repr__(self) -> str:
-        return f"<EventLog: {len(self)} session(s) from {len(self._files)} file(s)>"
+        return f"<EventLog: {many(len(self), 'session')} from {many(len(self._files), 'file')}>"
 
     @cached_property
     def learners(self) -> Mapping[str, str]:
@@ -147,6 +147,6 @@ def _merge(session: str, parts: Sequence[tuple[LogFile, int]]) -> list[Event]:
             else:
                 events.append(event)
         if repeats:
-            message = f"left out {repeats} event(s) of session {shown(session)}"
+            message = f"left out {many(repeats, 'event')} of session {shown(session)}"
             warn(f"{message} that an earlier file also holds", file.path)
     return sorted(events, key=attrgetter("time"))

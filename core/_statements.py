@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from drillkit._errors import InputError
+from drillkit._errors import InputError, many
 from drillkit._event import STANDARD_FIELDS
 from drillkit._fields import add_fields
 from drillkit._options import ReadOptions, column_option, warn
@@ -57,9 +57,9 @@ class StatementReader:
                 raise table.error(f"statement {row + 1} {error}", len(rows) - 1) from None
             rows.append(row)
         if void:
-            warn(f"left out {void} voided or voiding statement(s)", records.path)
+            warn(f"left out {many(void, 'voided or voiding statement')}", records.path)
         if repeats:
-            warn(f"left out {repeats} repeat(s) of a statement already read", records.path)
+            warn(f"left out {many(repeats, 'repeat')} of a statement already read", records.path)
         table.height = len(events)
         add_fields(table, events)
         return table

@@ -12,7 +12,7 @@ import polars as pl
 
 from drillkit._cells import float_text
 from drillkit._decode import check_unpacked
-from drillkit._errors import InputError, suggestion
+from drillkit._errors import InputError, many, suggestion
 from drillkit._options import ReadOptions, option, warn
 from drillkit._table import HEADER_ROWS, Table, find_header, from_grid, note_title
 
@@ -75,8 +75,8 @@ def _inspect_sheet(xml: bytes, path: Path) -> None:
         found = re.finditer(pattern, xml)
         if lost := [each[1].decode() for each in found if b't="str"' not in each[0]]:
             warn(
-                f"{len(lost)} cell(s), first {lost[0]}, hold a spreadsheet error or a formula "
-                "without a result, and were read as empty",
+                f"read {many(len(lost), 'cell')} as empty, first {lost[0]}, for holding a "
+                "spreadsheet error or a formula without a result",
                 path,
             )
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from drillkit._decode import to_utf8
-from drillkit._errors import InputError
+from drillkit._errors import InputError, many
 from drillkit._files import StrPath, read_bytes
 from drillkit._options import ReadOptions, shown, warn
 from drillkit.nav._jit import Floats
@@ -120,7 +120,8 @@ def _from_nodes(path: Path, prefix: str | None) -> Waypoints:
         )
     shapes = sum("mesh" in node for node, _ in found)
     if 0 < shapes < sum("mesh" in node for node in document["nodes"]):
-        warn(f"{shapes} waypoint(s) have a mesh, which blocks the way if this is the level", path)
+        solid = many(shapes, "waypoint")
+        warn(f"found a mesh on {solid}, which blocks the way if this is the level", path)
     waypoints: Waypoints = {}
     counts: Counter[str] = Counter()
     for node, position in found:

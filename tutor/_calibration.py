@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from drillkit._errors import InputError, suggestion
+from drillkit._errors import InputError, many, suggestion
 from drillkit._options import fold, warn
 from drillkit.tutor._attempt import HINT_CREDIT
 from drillkit.tutor._drill import Drill
@@ -112,7 +112,7 @@ def _arranged(responses: Responses, layout: Layout) -> _Data:
         message = f"the drill has no objective {show(stray)}; {suggestion(stray, drill.objectives)}"
         if not known.any():
             raise InputError(message, path=path)
-        warn(f"left out the rows of {(~known).sum()} objective(s): {message}", path)
+        warn(f"left out the rows of {many(int((~known).sum()), 'objective')}: {message}", path)
     features = np.zeros((len(responses), len(layout.names)))
     features[:, OVERALL] = 1
     topics = [layout.topic(name) if ok else None for name, ok in zip(names, known, strict=True)]
@@ -156,9 +156,9 @@ def _beyond(name: str, knob: Knob, column: Column) -> Iterator[str]:
     outside = [not low - slack <= value <= high + slack for value in column.values]
     if count := int(np.array([*outside, False])[column.codes].sum()):
         yield (
-            f"the knob {name!r} is outside {low:g} to {high:g} in {count:,} response(s), such as "
-            f"{show(column.values[outside.index(True)])}, and counts there as the nearer end; "
-            "check its unit, or widen its range"
+            f"the knob {name!r} is outside {low:g} to {high:g} in {many(count, 'response')}, "
+            f"such as {show(column.values[outside.index(True)])}, and counts there as the "
+            "nearer end; check its unit, or widen its range"
         )
 
 
@@ -214,14 +214,14 @@ def _remarks(findings: Findings, data: _Data) -> list[str]:
     steps = np.diff(data.sample.times)[np.diff(data.sample.learners) == 0]
     if (back := (steps < 0).sum()) > DISORDER * (abs(steps) > 0).sum():
         remarks.append(
-            f"{back:,} response(s) are dated before the same learner's previous one, and were "
-            "taken in the order given; sort the rows by time, oldest first, and calibrate again"
+            f"found {many(int(back), 'response')} dated before the same learner's previous one, "
+            "and kept the order given; sort the rows by time, oldest first, and calibrate again"
         )
     if findings.learners < FEWEST_LEARNERS or findings.responses < FEWEST_RESPONSES:
         remarks.append(
-            f"the data is thin ({findings.learners:,} learner(s), {findings.responses:,} "
-            f"response(s)), so the model stays near its defaults; collect {FEWEST_LEARNERS} "
-            f"learners and {FEWEST_RESPONSES} responses or more"
+            f"the data is thin ({many(findings.learners, 'learner')}, "
+            f"{many(findings.responses, 'response')}), so the model stays near its defaults; "
+            f"collect {FEWEST_LEARNERS} learners and {FEWEST_RESPONSES} responses or more"
         )
     if not np.ptp(data.sample.scores):
         remarks.append("every response has the same score, which shows little; vary the difficulty")

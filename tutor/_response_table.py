@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from drillkit._cells import encode, first
-from drillkit._errors import InputError, suggestion
+from drillkit._errors import InputError, many, suggestion
 from drillkit._options import ReadOptions, column_option, option, shown, warn
 from drillkit._table import Table
 from drillkit._tables import read_table
@@ -52,7 +52,7 @@ def read(path: Path, columns: Mapping[str, str], options: ReadOptions) -> Respon
     knobs = {name: _knob(table, name) for name in table.columns if name not in found.values()}
     kept = ~np.isnan(scores)
     if skipped := int((~kept).sum()):
-        warn(f"left out {skipped:,} row(s) with nothing in {found['correct']!r}", path)
+        warn(f"left out {many(skipped, 'row')} with nothing in {found['correct']!r}", path)
     learners, objectives, items = (Column(c.values, c.codes[kept]) for c in ids.values())
     knobs = {name: Column(c.values, c.codes[kept]) for name, c in knobs.items() if c.values}
     counts = np.nan_to_num(hints[kept]).round().astype(np.int64)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self, overload
 
 import numpy as np
 
-from drillkit._errors import InputError
+from drillkit._errors import InputError, many
 from drillkit._event import Event
 from drillkit._files import StrPath
 from drillkit._log import EventLog
@@ -89,7 +89,7 @@ class Responses(Sequence[Response]):
         return len(self.scores)
 
     def __repr__(self) -> str:
-        return f"<Responses: {len(self)} from {len(self.learners.values)} learner(s)>"
+        return f"<Responses: {len(self)} from {many(len(self.learners.values), 'learner')}>"
 
     def __iter__(self) -> Iterator[Response]:
         return map(self.__getitem__, range(len(self)))

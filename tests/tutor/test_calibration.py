@@ -299,7 +299,7 @@ def test_a_knob_in_another_unit_or_under_another_name_is_named():
     def with_knob(name, values):
         return remarks([Response("s", "a", 1, knobs={name: value}) for value in values])
 
-    assert "outside 0 to 1 in 3 response(s), such as 40" in with_knob("speed", [0, 40, 40, 90])
+    assert "outside 0 to 1 in 3 responses, such as 40" in with_knob("speed", [0, 40, 40, 90])
     assert "outside" not in with_knob("speed", [0, 1, 1.001, None])
     assert "knob 'speed'; did you mean 'sped'" in with_knob("sped", [0, 1])
 
