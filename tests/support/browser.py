@@ -20,6 +20,9 @@ QUIET = [
     "--disable-quic",
     "--disable-background-networking",
     "--disable-component-update",
+    # A launch takes a frame through several sites at once. Keeping it in the page's process spares
+    # Playwright following it between processes. Origins and cookies are kept apart as before.
+    "--disable-site-isolation-trials",
     "--disable-features=" + ",".join(f"{_UNSEEN} {_PLAYWRIGHTS}".split()),
 ]
 
