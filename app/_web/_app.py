@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
+from typing import Any
 
 from fastapi import APIRouter, FastAPI
 from fastapi.exceptions import RequestValidationError
@@ -28,13 +29,20 @@ PAGES: list[APIRouter] = [
 ]
 
 
+class _Application(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        schema = super().openapi()
+        schema["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        return schema
+
+
 def build(service: Service) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         with upkeep(service):
             yield
 
-    app = FastAPI(
+    app = _Application(
         title="drillkit games API",
         version="1",
         lifespan=lifespan,
@@ -52,7 +60,6 @@ def build(service: Service) -> FastAPI:
     app.mount(
         "/static", StaticFiles(directory=Path(__file__).parent / "static", follow_symlink=True)
     )
-    app.openapi()["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     for kind in (DrillkitError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, answer_error)
     app.add_middleware(Guard, addresses=service.addresses)
