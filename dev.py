@@ -133,6 +133,7 @@ def main(command: str = "", *args: str) -> None:
     elif command == "test":
         setup("test")
         os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests themselves fill the cores
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each server compiles the source anew
         if not args:
             lint()
             run("pytest", "--quiet", "--doctest-modules", "--pyargs", "drillkit")

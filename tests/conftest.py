@@ -1,3 +1,4 @@
+import gc
 import json
 from dataclasses import dataclass
 
@@ -17,6 +18,12 @@ pytest_plugins = [
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector the millions of objects that the libraries have made."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
