@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from lxml import html
 
-from drillkit import Event, read_events
+from drillkit import DrillkitWarning, Event, read_events
 from drillkit.app import GradedSession, grade_log, write_reviews
 from drillkit.tutor import Drill
 from tests.support.play import TEXT, drill, rounds, write_log
@@ -98,9 +98,9 @@ def test_each_learner_gets_a_review_of_their_own_play_alone(tmp_path):
 
 def test_a_review_by_mastery_says_that_full_marks_need_not_be_a_pass(tmp_path):
     drill = Drill.parse(HABIT.replace("[grade]", '[grade]\nby = "mastery"'))
-    book = grade_log(
-        drill, read_events(write_log(tmp_path / "log.csv", {"a": rounds(1, 1, 1)}, {"a": "ann"}))
-    )
+    log = read_events(write_log(tmp_path / "log.csv", {"a": rounds(1, 1, 1)}, {"a": "ann"}))
+    with pytest.warns(DrillkitWarning, match="has the type 'lift'"):
+        book = grade_log(drill, log)
     page = write_reviews(book, tmp_path / "out")["ann"].read_text("utf-8")
     assert "100% and no pass" in page
     assert "✗ 100% unproven" in page
