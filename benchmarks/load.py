@@ -4,6 +4,8 @@ import asyncio
 import json
 import random
 import tempfile
+from dataclasses import replace
+from itertools import pairwise
 from urllib.parse import urlsplit
 
 from drillkit import Event, read_events
@@ -17,17 +19,17 @@ def drill_file(folder):
     return file
 
 
-def class_of(size, *, chatter):
+def class_of(size, *, chatter, sittings=1):
     """Return each simulated learner's events, with `chatter` position events for each other one.
 
-    The learners replay the sessions of the demo's simulated class, in turn.
+    The learners replay the sessions of the demo's simulated class in turn, `sittings` of them each.
     """
     with tempfile.TemporaryDirectory() as folder:
         sessions = [*read_events(write_example(folder).log).values()]
     rng, play = random.Random(0), {}
     for number in range(size):
         events = play[f"sim{number}"] = []
-        for event in sessions[number % len(sessions)]:
+        for event in joined(sessions[(number + n) % len(sessions)] for n in range(sittings)):
             events.append(event)
             for _ in range(chatter * (event.type != "round_end")):
                 place = {"x": round(rng.uniform(0, 50), 2), "y": round(rng.uniform(0, 50), 2)}
@@ -35,11 +37,23 @@ def class_of(size, *, chatter):
     return play
 
 
+def joined(sessions):
+    """Yield the events of some sessions, as if each began when the one before it ended."""
+    start = 0.0
+    for events in sessions:
+        yield from (replace(event, time=start + event.time) for event in events)
+        start += events[-1].time
+
+
 def batches(events, size):
-    """Return the bodies that send these events."""
+    """Return the bodies that send these events, by `size`, or a round each if that is None."""
+    if size:
+        cuts = [*range(size, len(events), size), len(events)]
+    else:
+        cuts = [at for at, event in enumerate(events, 1) if event.type == "round_end"]
     return [
-        json.dumps({"batch": n, "events": [e.to_dict() for e in events[at : at + size]]}).encode()
-        for n, at in enumerate(range(0, len(events), size), 1)
+        json.dumps({"batch": n, "events": [e.to_dict() for e in events[start:end]]}).encode()
+        for n, (start, end) in enumerate(pairwise([0, *cuts]), 1)
     ]
 
 

@@ -35,7 +35,7 @@ WORKLOADS = {  # position events for each judged one, and events a batch
     "one event a batch": (0, 1),
     "10 events a batch, with positions": (9, 10),
     "50 events a batch, with positions": (49, 50),
-    "a whole round in every batch": (0, 13),
+    "a whole round in every batch": (0, None),
 }
 MOST_BATCHES = 30  # for each learner
 
@@ -115,7 +115,7 @@ def main(rounds=2):
         }
         print("| workload | bare, batches/s | drillkit | ratio |\n|---|---|---|---|")
         for name, (chatter, size) in WORKLOADS.items():
-            play = class_of(LEARNERS, chatter=chatter)
+            play = class_of(LEARNERS, chatter=chatter, sittings=1 if size else 4)
             best = dict.fromkeys(peers, 0.0)
             for number in range(int(rounds)):
                 bodies = {
