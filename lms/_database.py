@@ -26,6 +26,7 @@ INSERTS: dict[str, Any] = {"sqlite": sqlite.insert, "postgresql": postgresql.ins
 
 _READ_ONLY = "drillkit_read_only"
 _DAMAGE = r"not a database|malformed|not decode|no such (table|column)|^(relation|column) "
+_LOCK = sa.text("SELECT pg_advisory_xact_lock(key) FROM unnest(CAST(:keys AS bigint[])) AS key")
 _HOW = "give a file's path, sqlite:///PATH or postgresql://USER@HOST/NAME"
 
 
@@ -107,8 +108,7 @@ def lock(connection: Connection, *names: str) -> None:
     if connection.dialect.name == "sqlite":
         begin_writing(connection)
         return
-    query = "SELECT pg_advisory_xact_lock(key) FROM unnest(CAST(:keys AS bigint[])) AS key"
-    connection.execute(sa.text(query), {"keys": sorted(set(map(lock_key, names)))})
+    connection.execute(_LOCK, {"keys": sorted(set(map(lock_key, names)))})
 
 
 def lock_key(name: str) -> int:

@@ -15,6 +15,7 @@ _MOST_SUBJECTS = 32  # PostgreSQL has room for 64 locks a transaction by default
 # A turn keeps one connection while its holder takes another. If turns could fill the pool, all
 # would wait for each other, and a slow LMS would leave games without a connection.
 _ROOM_FOR_TURNS = threading.BoundedSemaphore(POOL_SIZE // 2)
+_SHARE = sa.text("SELECT pg_advisory_xact_lock_shared(CAST(:key AS bigint))")
 
 
 def lock_subjects(connection: Connection, destination: str, subjects: Collection[str]) -> None:
@@ -22,7 +23,7 @@ def lock_subjects(connection: Connection, destination: str, subjects: Collection
     if connection.dialect.name == "sqlite" or len(subjects) > _MOST_SUBJECTS:
         lock(connection, destination)
     else:
-        connection.execute(sa.select(sa.func.pg_advisory_xact_lock_shared(_key(destination))))
+        connection.execute(_SHARE, {"key": lock_key(destination)})
         lock(connection, *(destination + subject for subject in subjects))
 
 
