@@ -76,6 +76,7 @@ def serve(
     app = create_app(drills, db=db, settings=settings)
     with _listen(host, port) as listener:
         gc.freeze()  # what has been loaded so far stays, so collections need not search it
+        gc.set_threshold(20_000)  # by default, every few batches would set off a collection
         log_as_json()
         stop_on_signals()  # uvicorn stops first, and then passes the signal on
         local = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"

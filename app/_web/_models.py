@@ -1,5 +1,6 @@
 """What the games API takes and gives, as OpenAPI describes it."""
 
+from collections.abc import Collection
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
@@ -7,14 +8,15 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 MAX_EVENTS = 1000  # in a batch
 MAX_RESPONSES = 100
 MAX_DEPTH = 16  # of an event's data
+_NESTING = frozenset([dict, list])
 
 
 def _shallow(data: dict[str, Any]) -> dict[str, Any]:
-    level: list[Any] = list(data.values())
+    level: Collection[Any] = data.values()
     for _ in range(MAX_DEPTH):
-        nested = [each for each in level if isinstance(each, dict | list)]
-        if not nested:
+        if _NESTING.isdisjoint(map(type, level)):
             return data
+        nested = [each for each in level if type(each) in _NESTING]
         level = [v for each in nested for v in (each.values() if isinstance(each, dict) else each)]
     raise ValueError(f"data is nested at most {MAX_DEPTH} deep")
 
