@@ -4,11 +4,13 @@ import os
 import sqlite3
 import threading
 from collections.abc import Collection, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
 
 import sqlalchemy as sa
 from sqlalchemy import Connection, Engine
 
+from drillkit._files import StrPath
 from drillkit.lms._database import LOCK_TIMEOUT, POOL_SIZE, explained, lock, lock_key, transaction
 
 _MOST_SUBJECTS = 32  # PostgreSQL has room for 64 locks a transaction by default
@@ -60,16 +62,35 @@ def turn(engine: Engine, destination: str) -> Iterator[bool]:
     if engine.url.database in (None, "", ":memory:"):
         yield True
         return
-    # SQLite's own lock on an empty file works on every system, between threads too.
-    path = f"{os.path.realpath(str(engine.url.database))}-lock{destination[0]}"
-    with explained(engine), closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as file:
+    # Each destination has a file, which goes again, since every cmi5 learner is a destination.
+    # `gate` keeps anyone from opening one that is about to be removed.
+    gate = f"{os.path.realpath(str(engine.url.database))}-lock"
+    own = Path(f"{gate}-{destination}")
+    with explained(engine), ExitStack() as held:
+        with _locked(gate, LOCK_TIMEOUT):
+            try:
+                held.enter_context(_locked(own, 0))
+                mine = True
+            except sqlite3.OperationalError as error:
+                if "locked" not in str(error):
+                    raise
+                mine = False
         try:
-            file.execute("PRAGMA journal_mode = OFF")
-            file.execute("BEGIN IMMEDIATE")
-        except sqlite3.OperationalError as error:
-            if "locked" not in str(error):
-                raise
-        yield file.in_transaction
+            yield mine
+        finally:
+            if mine:
+                with _locked(gate, LOCK_TIMEOUT), suppress(OSError):
+                    held.close()
+                    own.unlink()
+
+
+@contextmanager
+def _locked(path: StrPath, patience: float) -> Iterator[None]:
+    """Hold SQLite's own lock on an empty file, which works on every system, between threads too."""
+    with closing(sqlite3.connect(path, timeout=patience, isolation_level=None)) as file:
+        file.execute("PRAGMA journal_mode = OFF")
+        file.execute("BEGIN IMMEDIATE")
+        yield
 
 
 def _key(name: str) -> sa.Cast[int]:

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -49,6 +50,34 @@ def test_deliveries_under_way_leave_connections_for_other_work(postgres_db):
             turns = [stack.enter_context(_locks.turn(engine, name)) for name in names]
             assert sum(turns) == engine.pool.checkedout() == _database.POOL_SIZE // 2
     engine.dispose()
+
+
+def test_a_turn_holds_up_its_own_destination_alone(engine):
+    with _locks.turn(engine, "a1") as mine:
+        with _locks.turn(engine, "a1") as same, _locks.turn(engine, "a2") as other:
+            assert (mine, same, other) == (True, False, True)
+        with _locks.turn(engine, "a1") as still:
+            assert not still
+    with _locks.turn(engine, "a1") as again:
+        assert again
+
+
+def test_racing_for_a_turn_has_one_winner_at_a_time_and_leaves_one_file(tmp_path):
+    engine, inside, company = connect(tmp_path / "play.db"), [], []
+
+    def race(_):
+        for _ in range(100):
+            with _locks.turn(engine, "a1") as mine:
+                if mine:
+                    inside.append(None)
+                    time.sleep(0.001)
+                    company.append(len(inside))
+                    inside.pop()
+
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(race, range(6)))
+    assert set(company) == {1}
+    assert [path.name for path in tmp_path.iterdir()] == ["play.db-lock"]
 
 
 def test_the_migrations_make_the_tables_that_the_code_uses(engine):
