@@ -437,7 +437,7 @@ export class Client {
   }
 
   #problem(code, message, item) {
-    console.warn(`drillkit: ${message}`);
+    log("warn", `drillkit: ${message}`);
     this.#notices.push(["problem", { code, message, ...(code === "refused" && { item }) }]);
     setTimeout(() => this.#announce()); // by when a game that has just opened is listening
   }
@@ -453,7 +453,7 @@ export class Client {
         try {
           listener(value);
         } catch (error) {
-          console.error(error);
+          log("error", error);
         }
       }
     }
@@ -872,6 +872,12 @@ function files(folder) {
     },
     remove: (name) => fs().rmSync(path(name)),
   };
+}
+
+// Node ends a process whose stderr keeps failing, as a log on a full disk does, unless one listens.
+function log(level, value) {
+  if (node?.stderr?.listenerCount?.("error") === 0) node.stderr.on("error", () => {});
+  console[level](value);
 }
 
 // GET, or POST a body. No redirect is followed, so the token stays with its server.

@@ -294,6 +294,18 @@ def test_without_storage_play_goes_on_from_memory(trouble, play, machine, proxy,
     assert game.problems.count("storage") == 1
 
 
+def test_warnings_to_a_log_on_a_full_disk_do_not_end_the_game(capfd, play, proxy, course, opened):
+    game = play()  # with `capfd`, its stderr is a file
+    eventually(lambda: game.session)
+    game.fill_storage()
+    proxy.always("down")
+    game.observe(steps(0, 5))
+    eventually(lambda: {"storage", "offline"} <= set(game.problems))
+    proxy.always(None)
+    assert game.flush()
+    assert course.events(opened) == steps(0, 5)
+
+
 def test_a_full_buffer_takes_no_more_and_drops_nothing(play, proxy, course, opened):
     proxy.on_batches("hang")
     game = play(limit=3)
