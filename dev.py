@@ -5,7 +5,7 @@ python dev.py test [PYTEST ARGS] run every check; with arguments, only pytest on
 python dev.py lint               run ruff and mypy
 python dev.py bench NAME [ARGS]  run benchmarks/NAME.py
 python dev.py docs               write docs/reference from the docstrings
-python dev.py setup              install everything into .venv
+python dev.py setup [test|bench] install into .venv, by default with both extras
 """
 
 import hashlib
@@ -14,6 +14,7 @@ import signal
 import subprocess
 import sys
 import venv
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 if sys.version_info < (3, 11):  # noqa: UP036
@@ -135,8 +136,10 @@ def main(command: str = "", *args: str) -> None:
         os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests themselves fill the cores
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each server compiles the source anew
         if not args:
-            lint()
-            run("pytest", "--quiet", "--doctest-modules", "--pyargs", "drillkit")
+            with ThreadPoolExecutor() as pool:
+                linted = pool.submit(lint)
+                run("pytest", "--quiet", "--doctest-modules", "--pyargs", "drillkit")
+                linted.result()
         # Many tests wait on servers, so one process more than there are cores keeps those busy.
         parallel = ["--numprocesses", str(min((os.cpu_count() or 1) + 1, 8)), "--dist", "loadfile"]
         run("pytest", "--quiet", *(args or parallel))
@@ -149,8 +152,8 @@ def main(command: str = "", *args: str) -> None:
     elif command == "docs":
         setup()
         run("docs.reference.write")
-    elif command == "setup":
-        setup("test", "bench")
+    elif command == "setup" and set(args) <= {"test", "bench"}:
+        setup(*(args or ("test", "bench")))
     else:
         print(__doc__)
         sys.exit(0 if command in ("-h", "--help") else 2)

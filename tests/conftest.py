@@ -24,6 +24,7 @@ def pytest_collection_finish():
     """Spare the garbage collector the millions of objects that the libraries have made."""
     gc.collect()
     gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)
