@@ -4,7 +4,14 @@ import os
 import sqlite3
 import threading
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import (
+    AbstractContextManager,
+    ExitStack,
+    closing,
+    contextmanager,
+    nullcontext,
+    suppress,
+)
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -40,28 +47,35 @@ def editing(engine: Engine, destination: str) -> Iterator[Connection]:
         yield connection
 
 
-@contextmanager
-def turn(engine: Engine, destination: str) -> Iterator[bool]:
+def turn(engine: Engine, destination: str) -> AbstractContextManager[bool]:
     """Try to become the only one who sends to a destination, and yield whether that worked.
 
     Reporters are not held up. There is no lease to sit out after a kill, as the lock is gone.
     """
     if engine.dialect.name == "postgresql":
-        if not _ROOM_FOR_TURNS.acquire(blocking=False):
-            yield False
-            return
-        try:
-            with transaction(engine) as connection:
-                # A machine that vanishes closes no connection, so the server must end its turn.
-                limit = sa.func.set_config("idle_in_transaction_session_timeout", "10min", True)
-                attempt = sa.func.pg_try_advisory_xact_lock(_key(f"sending {destination}"))
-                yield bool(connection.scalar(sa.select(attempt, limit)))
-        finally:
-            _ROOM_FOR_TURNS.release()
-        return
+        return _postgresql_turn(engine, destination)
     if engine.url.database in (None, "", ":memory:"):
-        yield True
+        return nullcontext(True)
+    return _sqlite_turn(engine, destination)
+
+
+@contextmanager
+def _postgresql_turn(engine: Engine, destination: str) -> Iterator[bool]:
+    if not _ROOM_FOR_TURNS.acquire(blocking=False):
+        yield False
         return
+    try:
+        with transaction(engine) as connection:
+            # A machine that vanishes closes no connection, so the server must end its turn.
+            limit = sa.func.set_config("idle_in_transaction_session_timeout", "10min", True)
+            key = sa.cast(lock_key(f"sending {destination}"), sa.BigInteger)
+            yield bool(connection.scalar(sa.select(sa.func.pg_try_advisory_xact_lock(key), limit)))
+    finally:
+        _ROOM_FOR_TURNS.release()
+
+
+@contextmanager
+def _sqlite_turn(engine: Engine, destination: str) -> Iterator[bool]:
     # Each destination has a file, which goes again, since every cmi5 learner is a destination.
     # `gate` keeps anyone from opening one that is about to be removed.
     gate = f"{os.path.realpath(str(engine.url.database))}-lock"
@@ -91,7 +105,3 @@ def _locked(path: StrPath, patience: float) -> Iterator[None]:
         file.execute("PRAGMA journal_mode = OFF")
         file.execute("BEGIN IMMEDIATE")
         yield
-
-
-def _key(name: str) -> sa.Cast[int]:
-    return sa.cast(lock_key(name), sa.BigInteger)
