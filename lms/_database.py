@@ -66,6 +66,11 @@ def check_exists(db: StrPath | None) -> None:
         raise InputError("no such database; check its path (--db)", path=path)
 
 
+def in_memory(url: URL) -> bool:
+    """Tell whether an SQLite URL names no file."""
+    return url.database in (None, "", ":memory:")
+
+
 def describe(engine: Engine) -> str:
     """Name a database for a message, without any secret."""
     url = engine.url
@@ -142,7 +147,7 @@ def _url(text: str) -> URL:
 def _sqlite(url: URL) -> Engine:
     if url.host or url.username or url.port:
         raise InputError("an SQLite URL has three slashes before its path, as in sqlite:///play.db")
-    if url.database in (None, "", ":memory:"):
+    if in_memory(url):
         raise InputError("a database in memory would lose its results; give a file's path")
     path = Path(str(url.database)).expanduser().absolute()
     try:

@@ -18,7 +18,15 @@ import sqlalchemy as sa
 from sqlalchemy import Connection, Engine
 
 from drillkit._files import StrPath
-from drillkit.lms._database import LOCK_TIMEOUT, POOL_SIZE, explained, lock, lock_key, transaction
+from drillkit.lms._database import (
+    LOCK_TIMEOUT,
+    POOL_SIZE,
+    explained,
+    in_memory,
+    lock,
+    lock_key,
+    transaction,
+)
 
 _MOST_SUBJECTS = 32  # PostgreSQL has room for 64 locks a transaction by default
 # A turn keeps one connection while its holder takes another. If turns could fill the pool, all
@@ -54,7 +62,7 @@ def turn(engine: Engine, destination: str) -> AbstractContextManager[bool]:
     """
     if engine.dialect.name == "postgresql":
         return _postgresql_turn(engine, destination)
-    if engine.url.database in (None, "", ":memory:"):
+    if in_memory(engine.url):
         return nullcontext(True)
     return _sqlite_turn(engine, destination)
 
